@@ -1,0 +1,1 @@
+"""Text in, spans or scores out. Detectors know nothing of payloads, policies or HTTP."""

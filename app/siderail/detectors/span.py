@@ -1,0 +1,27 @@
+"""What every detector answers with."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+LOOKBEHIND = 256
+"""How many characters before a settled cut a detector may need to judge what follows it."""
+
+
+class Span(NamedTuple):
+    """A stretch of a text, in code points of the text as it was given."""
+
+    start: int
+    end: int
+    kind: str
+
+
+class Detector(Protocol):
+    def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
+        """The spans of each text that has any, by the text's index, sorted and not overlapping."""
+
+    def settled(self, text: str) -> int:
+        """How much of a text that is still growing is final.
+
+        Whatever is appended, the spans before this cut stay as they are, none crosses it, and those
+        after it depend on at most `LOOKBEHIND` characters before it.
+        """
