@@ -1,0 +1,33 @@
+"""A policy author's own regular expression."""
+
+from collections.abc import Sequence
+
+from siderail.detectors.folding import fold
+from siderail.detectors.regex import encode
+from siderail.detectors.scanner import Rule, Scanner
+from siderail.detectors.span import Span
+from siderail.detectors.syntax import checked
+
+
+class PatternDetector:
+    """Finds a pattern in each text, as given and folded. Raises ValueError if RE2 does not take it."""
+
+    def __init__(self, pattern: str, kind: str = "redacted", case_insensitive: bool = False) -> None:
+        self._regex = checked(pattern)
+        if case_insensitive:
+            pattern = f"(?i){pattern}"
+            self._regex = checked(pattern)
+        self._scanner = Scanner([Rule(kind, kind, pattern, whole=True)], decode=False)
+
+    def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
+        return self._scanner.scan(texts)
+
+    def matches(self, text: str) -> bool:
+        """Whether the pattern matches anywhere. Here an empty match counts, so `^$` takes an empty text."""
+        return self._occurs(text) or self._occurs(fold(text).text)
+
+    def settled(self, text: str) -> int:
+        return self._scanner.settled(text)
+
+    def _occurs(self, text: str) -> bool:
+        return self._regex.search(encode(text))[0] >= 0

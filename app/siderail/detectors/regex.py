@@ -1,0 +1,106 @@
+"""RE2, with offsets in code points.
+
+This calls the binding under the `re2` module, whose match objects cost more than a search of 2 KB.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import re2
+
+_UNANCHORED = re2._re2.RE2.Anchor.UNANCHORED
+_WHOLE = re2._re2.RE2.Anchor.ANCHOR_BOTH
+_MEMORY = 32 << 20  # A ceiling for the automaton's states, which are built as texts call for them.
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+class Subject:
+    """A text with the bytes that RE2 reads."""
+
+    __slots__ = ("data", "text")
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.data = text.encode("utf-8", "surrogatepass")
+
+
+def _options(*, capture: bool) -> re2.Options:
+    options = re2.Options()
+    options.log_errors = False
+    options.never_capture = not capture
+    options.max_mem = _MEMORY
+    return options
+
+
+class Regex:
+    """A compiled pattern. Raises ValueError, with RE2's own words, if it is not valid."""
+
+    def __init__(self, pattern: str, *, capture: bool = False) -> None:
+        compiled = re2._re2.RE2(encode(pattern), _options(capture=capture))
+        if not compiled.ok():
+            raise ValueError(compiled.error().decode("utf-8", "replace"))
+        self._match = compiled.Match
+        self._capture = capture and compiled.NumberOfCapturingGroups() > 0
+
+    def fullmatch(self, text: str) -> bool:
+        data = encode(text)
+        return bool(self._match(_WHOLE, data, 0, len(data))[0][0] >= 0)
+
+    def search(self, data: bytes, position: int = 0) -> tuple[int, int]:
+        """The first match from `position` on, in bytes, or (-1, -1)."""
+        span: tuple[int, int] = self._match(_UNANCHORED, data, position, len(data))[0]
+        return span
+
+    def start(self, text: str) -> int:
+        """Where the first match starts, or the text's length."""
+        data = encode(text)
+        start = self.search(data)[0]
+        return len(text) if start < 0 else re2._re2.BytesToCharLen(data, 0, start)
+
+    def spans(self, subject: Subject, *, whole: bool = False) -> Iterator[tuple[int, int]]:
+        """Each value that is not empty: the first group that took part, or else the match.
+
+        The search goes on from the value's end, so what a pattern reads after one value can come before
+        the next. With `whole`, the same search answers with its matches instead of their values.
+        """
+        data, match, size = subject.data, self._match, len(subject.data)
+        narrow = size == len(subject.text)
+        position = byte = char = 0
+        while position < size:
+            groups = match(_UNANCHORED, data, position, size)
+            start, end = groups[0]
+            if start < 0:
+                return
+            if self._capture:
+                start, end = next((group for group in groups[1:] if group[0] >= 0), groups[0])
+            if start == end:
+                position = end + re2._re2.CharLenToBytes(data, end, 1) if end < size else size
+                continue
+            position = end
+            if whole:
+                start, end = groups[0]
+            if narrow:
+                yield start, end
+            else:
+                char += re2._re2.BytesToCharLen(data, byte, start)
+                byte = start
+                yield char, char + re2._re2.BytesToCharLen(data, start, end)
+
+
+class RegexSet:
+    """Many patterns, of which one pass tells which match."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        compiled = re2._re2.Set(_UNANCHORED, _options(capture=False))
+        for pattern in patterns:
+            if compiled.Add(encode(pattern)) < 0:
+                Regex(pattern)  # Raises, with the cause.
+        if not compiled.Compile():
+            raise ValueError("pattern too large - compile failed")
+        self._match = compiled.Match
+
+    def matching(self, data: bytes) -> list[int]:
+        indexes: list[int] = self._match(data)
+        return indexes

@@ -1,0 +1,235 @@
+"""Runs many rules over many texts in one pass, through folding and decoding."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from operator import itemgetter
+
+from siderail.detectors import decoding
+from siderail.detectors.allow import AllowList
+from siderail.detectors.folding import FOLDABLE, fold_view
+from siderail.detectors.regex import Regex, RegexSet, Subject, encode
+from siderail.detectors.span import LOOKBEHIND, Span
+from siderail.detectors.syntax import unfinished
+from siderail.detectors.view import View
+
+CONTEXT = 96
+"""How many characters before its candidate a judge may read."""
+
+Judge = Callable[[str, int, int], Iterable[tuple[int, int]]]
+"""Given a text and a candidate's start and end, the stretches inside the candidate that are findings."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    kind: str
+    pattern: str
+    """RE2. The value is the first group that takes part in a match, or else the match."""
+    judge: Judge | None = None
+    hits: tuple[str, ...] = ()
+    """Texts in which the rule must find something."""
+    misses: tuple[str, ...] = ()
+    """Texts in which it must not."""
+    ahead: int = 0
+    """How many characters after the match the judge may read, beyond the first."""
+    whole: bool = False
+    """The value is the match, whatever groups the pattern has."""
+
+
+# Between joined texts. No pattern matches the byte FF, and the line breaks stand in for a text's ends.
+_JOINT = b"\n\xff\n"
+_NEEDS_TEXT_ENDS = re.compile(r"\\[AzC]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
+_ROUNDS = 3  # Of escapes within escapes, and of base64 within base64.
+_RETREATS = 8
+_START = itemgetter(0)
+_UNFINISHED_ESCAPE = Regex(decoding.UNFINISHED_ESCAPE)
+_UNFINISHED_BASE64 = Regex(decoding.UNFINISHED_BASE64)
+
+
+class Scanner:
+    """A detector made of rules. Where spans of equal length overlap, the earlier rule names the kind."""
+
+    def __init__(self, rules: Iterable[Rule], allow: AllowList | None = None, *, decode: bool = True) -> None:
+        self._rules = tuple(rules)
+        self._allow = allow or None
+        self._decode = decode
+        # The first pass also tells which views a text needs. Their signs are numbered after the rules.
+        self._patterns = [rule.pattern for rule in self._rules] + [FOLDABLE]
+        self._foldable = len(self._rules)
+        self._escapings = list(enumerate(decoding.ESCAPINGS, self._foldable + 1))
+        self._base64 = self._escapings[-1][0] + 1
+        if decode:
+            self._patterns += [escaping.pattern.pattern for escaping in decoding.ESCAPINGS]
+            self._patterns.append(decoding.BASE64_TEXT)
+        self._matching = RegexSet(f"(?m){pattern}" for pattern in self._patterns).matching
+        self._joinable = not any(map(_NEEDS_TEXT_ENDS.search, self._patterns))
+        self._finders = _OnDemand(lambda i: Regex(self._patterns[i], capture=not self._rules[i].whole))
+        self._locators = _OnDemand(lambda i: Regex(f"(?m){self._patterns[i]}"))
+
+    def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
+        return {index: merge(spans) for index, spans in self._scan(texts, _ROUNDS)}
+
+    def _scan(self, texts: Sequence[str], depth: int) -> Iterator[tuple[int, list[Span]]]:
+        for index in self._suspects(texts) if len(texts) > 4 and self._joinable else range(len(texts)):
+            subject = Subject(texts[index])
+            if (hits := self._matching(subject.data)) and (spans := self._find(subject, hits, depth)):
+                yield index, spans
+
+    def _suspects(self, texts: Sequence[str]) -> Iterable[int]:
+        """The texts in which some pattern matches, from one pass over them all."""
+        pieces = list(map(encode, texts))
+        data = _JOINT.join(pieces)
+        hits = self._matching(data)
+        if not hits:
+            return ()
+        # Each text reaches from the line break before it to the byte FF after it.
+        starts = list(accumulate((len(piece) + len(_JOINT) for piece in pieces), initial=-1))
+        suspects = set()
+        for hit in hits:
+            search, position = self._locators[hit].search, 0
+            while position <= len(data) and (start := search(data, position)[0]) >= 0:
+                following = bisect_right(starts, start)
+                suspects.add(following - 1)
+                position = starts[following]
+        return sorted(suspects)
+
+    def _find(self, subject: Subject, hits: list[int], depth: int) -> list[Span]:
+        spans = []
+        for view, viewed, found in self._views(subject, hits):
+            for hit in sorted(found):
+                if hit < self._foldable:
+                    kind = self._rules[hit].kind
+                    spans += [Span(*view.source_span(*value), kind) for value in self._values(hit, viewed)]
+        if depth and self._base64 in found:
+            runs = list(decoding.base64_runs(viewed))
+            for index, inside in self._scan([run.text for run in runs], depth - 1):
+                longest = max(inside, key=_length)
+                spans.append(Span(*view.source_span(runs[index].start, runs[index].end), longest.kind))
+        return spans
+
+    def _views(self, subject: Subject, hits: list[int]) -> Iterator[tuple[View, Subject, list[int]]]:
+        """The text, then each further reading of it, with the patterns that match there."""
+        view = View(subject.text)
+        yield view, subject, hits
+        for _ in range(_ROUNDS):
+            if max(hits, default=0) < self._foldable:
+                return
+            earlier = view
+            if self._foldable in hits:
+                view = fold_view(view)
+            for sign, escaping in self._escapings:
+                if sign in hits:
+                    view = escaping.undo(view)
+            if view is earlier:
+                return
+            subject = Subject(view.text)
+            hits = self._matching(subject.data)
+            yield view, subject, hits
+
+    def _values(self, hit: int, subject: Subject) -> Iterator[tuple[int, int]]:
+        text, judge = subject.text, self._rules[hit].judge
+        for candidate in self._finders[hit].spans(subject):
+            for start, end in judge(text, *candidate) if judge else (candidate,):
+                if self._decode and text[start - 1] in "\\%":
+                    start = decoding.skip_escape(text, start)
+                if start < end and not (self._allow and text[start:end] in self._allow):
+                    yield start, end
+
+    def settled(self, text: str) -> int:
+        """How much of a growing text is final, as the rules' patterns and `ahead` tell."""
+        if self._unfinished is None:
+            return 0
+        cut = _open_from(text, self._unfinished, self._decode)
+        for _ in range(_RETREATS):
+            # A reader who starts `LOOKBEHIND` before the cut must come to the same matches after it.
+            earlier = min(self._clear_of_matches(text, start, cut) for start in {0, max(0, cut - LOOKBEHIND)})
+            if earlier == cut:
+                return cut
+            cut = earlier
+        return 0
+
+    def _clear_of_matches(self, text: str, offset: int, cut: int) -> int:
+        """The cut, moved back before the matches in `text[offset:]` that cross it or await their context."""
+        subject = Subject(text[offset:])
+        stretches = []
+        for view, viewed, hits in self._views(subject, self._matching(subject.data)):
+            for hit in hits:
+                if hit < self._foldable:
+                    for start, end in self._finders[hit].spans(viewed, whole=True):
+                        start, end = view.source_span(start, end)
+                        stretches.append((start, end))
+        if self._base64 in hits:
+            stretches += [view.source_span(run.start, run.end) for run in decoding.base64_runs(viewed)]
+        final = cut - offset
+        for start, end in sorted(stretches, reverse=True):
+            if start < final < end:
+                final = start
+        return offset + final
+
+    @cached_property
+    def _unfinished(self) -> Regex | None:
+        patterns = (
+            unfinished(rule.pattern).removesuffix("\\z") + (f"(?s:.{{0,{rule.ahead}}})" if rule.ahead else "")
+            for rule in self._rules
+        )
+        try:
+            return Regex(f"(?:{'|'.join(patterns)})\\z")
+        except ValueError:  # Too large for RE2.
+            return None
+
+
+def _open_from(text: str, unfinished_match: Regex, decode: bool) -> int:
+    """Where the earliest match starts that more text could bring about or change."""
+    view, cut = View(text), len(text)
+    for _ in range(_ROUNDS + 1):
+        # An accent may yet join the last character, and an escape may yet stand for any character.
+        stable = len(view.text) - 1
+        if decode:
+            stable = min(stable, _UNFINISHED_ESCAPE.start(view.text))
+        earlier = view = view.head(max(stable, 0))
+        start = unfinished_match.start(view.text)
+        if decode:
+            start = min(start, _UNFINISHED_BASE64.start(view.text))
+        cut = min(cut, view.source_span(start, start)[0])
+        view = fold_view(view)
+        for escaping in decoding.ESCAPINGS if decode else ():
+            view = escaping.undo(view)
+        if view is earlier:
+            break
+    return cut
+
+
+class _OnDemand(dict[int, Regex]):
+    """Most rules never match, so each is compiled when it first does."""
+
+    def __init__(self, compile_pattern: Callable[[int], Regex]) -> None:
+        self._compile = compile_pattern
+
+    def __missing__(self, index: int) -> Regex:
+        regex = self[index] = self._compile(index)
+        return regex
+
+
+def _length(span: Span) -> int:
+    return span.end - span.start
+
+
+def merge(spans: Iterable[Span]) -> list[Span]:
+    """Sorted, with overlapping spans made one. The longest names the kind; of equals, the first."""
+    merged: list[Span] = []
+    reach = longest = 0
+    for span in sorted(spans, key=_START):
+        start, end, kind = span
+        if start >= reach:
+            merged.append(span)
+            reach, longest = end, end - start
+            continue
+        reach = max(reach, end)
+        last = merged[-1]
+        merged[-1] = Span(last.start, reach, kind if end - start > longest else last.kind)
+        longest = max(longest, end - start)
+    return merged
