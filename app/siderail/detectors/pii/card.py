@@ -1,0 +1,147 @@
+"""Payment card numbers: Luhn, at a length that the issuer uses."""
+
+import re
+from collections.abc import Iterator
+
+from siderail.detectors.pii.cues import cued, names_something_else
+from siderail.detectors.pii.tokens import AHEAD, GROUP, START, digits_of, goes_on
+from siderail.detectors.scanner import Rule
+
+LABELS = (
+    "cards? cc ccn pan visa master~card amex maestro discover diners jcb union~pay credit~card debit~card "
+    "kreditkarten? karten? carte tarjeta carta cart[aã]o kaart карт[аыуе] 卡 カード 카드"
+)
+
+_ISSUED = "|".join(
+    (
+        r"4\d{12}(?:\d{3}){0,2}",  # Visa
+        r"(?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}",  # Mastercard
+        r"3[47]\d{13}",  # American Express
+        r"3(?:0[0-59]|[689]\d)\d{11}(?:\d\d)?",  # Diners Club
+        r"35(?:2[89]|[3-8]\d)\d{12,15}",  # JCB
+        r"(?:6011|64[4-9]\d|6[25]\d\d|81[0-7]\d|220[0-5])\d{12,15}",  # Discover, UnionPay, Mir
+        r"(?:5[06-8]\d\d|6[037]\d\d|82\d\d|8600|9792|9860)\d{12}",  # Maestro, Elo, RuPay, Troy and others
+    )
+)
+# Ranges so wide, or so long out of use, that only a cue tells them from other numbers.
+_RARE = r"(?:5[06-9]|6\d|06)\d{10,17}|(?:1800|2131)\d{11}|1\d{14}|3[0689]\d{12,17}|35\d{14}"
+_COMMON_NUMBER = re.compile(_ISSUED)
+_ANY_NUMBER = re.compile(f"{_ISSUED}|{_RARE}")
+
+_DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
+_IBAN_BEFORE = re.compile(r"\b[A-Za-z]{2}[0-9]{2}(?:[ -](?:[A-Z]{4}|[0-9A-Z]{0,3}[0-9]))*[ -]\Z")
+_PRINTED = re.compile(r"\d{4}([ .-]+)\d{4}\1\d{4}\1\d{1,4}(?:\1\d{1,3})?|\d{4}([ -]+)\d{3,6}(?:\2\d{3,7}){1,2}"
+                      r"|\d{4}(?:[ -]\d{4}){3}|\d{6,8}[ -]\d{8,13}")  # fmt: skip
+_TABLE = 9  # So many groups in a row are figures, among which some would pass Luhn by chance.
+
+
+def passes_luhn(digits: str) -> bool:
+    data = digits.encode()
+    return (sum(data[-1::-2]) + sum(data[-2::-2].translate(_DOUBLED)) - 48 * len(data)) % 10 == 0
+
+
+def _is_card(value: str, numbers: re.Pattern[str]) -> bool:
+    digits = digits_of(value)
+    return numbers.fullmatch(digits) is not None and passes_luhn(digits)
+
+
+def _cards_in(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple[int, int]]:
+    """The cards in a run of digit groups, each from the start of a group to the end of one."""
+    groups = [group.span() for group in GROUP.finditer(text, start, end)]
+    if goes_on(text, end):
+        groups.pop()
+    first = 0
+    while first < len(groups):
+        begin, size, stops = groups[first][0], 0, []
+        for index, (left, right) in enumerate(groups[first : first + 19], first):
+            size += right - left
+            if size > 19:
+                break
+            if size >= 12:
+                stops.append((size != 16, -size, index))
+        # Sixteen digits first: what follows them is more often a security code than part of the number.
+        for _, _, last in sorted(stops):
+            value = text[begin : groups[last][1]]
+            free = named and first == 0
+            if _is_card(value, _ANY_NUMBER if free else _COMMON_NUMBER) and (
+                free or first == last or _PRINTED.fullmatch(value)
+            ):
+                yield begin, groups[last][1]
+                first = last
+                break
+        first += 1
+
+
+def _judge_bare(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    in_path = text[start - 1 : start] == "/" and text[max(0, start - 2)].isalpha()
+    negative = text[start - 1 : start] == "-" and text[max(0, start - 2)] in "=[(,"
+    if (
+        _is_card(text[start:end], _COMMON_NUMBER)
+        and not (in_path or negative or goes_on(text, end))
+        and not names_something_else(text, start)
+    ):
+        yield start, end
+
+
+def _judge_grouped(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    if (
+        end - start <= 19
+        and _is_card(text[start:end], _COMMON_NUMBER)
+        and _PRINTED.fullmatch(text, start, end)
+    ):
+        cards = [] if goes_on(text, end) else [(start, end)]
+    elif (
+        text[start - 1 : start] == " " and _IBAN_BEFORE.search(text, max(0, start - 32), start)
+    ) or names_something_else(text, start):
+        return []
+    else:
+        cards = list(_cards_in(text, start, end, named=False))
+    covered = sum(last - first for first, last in cards)
+    return cards if end - start < _TABLE * 5 or covered * 3 > (end - start) * 2 else []
+
+
+def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if not names_something_else(text, start):
+        yield from _cards_in(text, start, end, named=True)
+
+
+RULES = (
+    Rule(
+        "card in groups",
+        "card",
+        START
+        + r"(\d{4}(?:(?: - |  ?|-)\d{3,7}){2,}(?:[ -]\d{1,2}\b)?|\d{4}(?:\.\d{4}){3}|[2-6]\d{5,7}[ -]\d{8,13})",
+        _judge_grouped,
+        hits=(
+            "4242 4242 4242 4242 123",
+            "3714-496353-98431",
+            "1001 5555 5555 5555 4444",
+            "4242.4242.4242.4242",
+        ),
+        misses=("4242 4242 4242 4241", "42424242-4242-4242-8a1f-0c9d7e6b5a43", "1234 5678 9012 3452"),
+        ahead=AHEAD,
+    ),
+    Rule(
+        "card without separators",
+        "card",
+        rf"{START}({_ISSUED})\b",
+        _judge_bare,
+        hits=("paid with 5555555555554444.", "卡号4242424242424242，", "4222222222222"),
+        misses=(
+            "0.4242424242424242",
+            "order_id=4242424242424242",
+            "ab4242424242424242",
+            "4242424242424242.5",
+        ),
+        ahead=AHEAD,
+    ),
+    Rule(
+        "card after a cue",
+        "card",
+        cued(LABELS, r"\d(?:(?:[ ._-]|  | ?\r?\n)?\d){11,}"),
+        _judge_named,
+        hits=("card no. 675964982648", "cardNumber: 42 42 42 42 42 42 42 42", "card-4242424242424242"),
+        misses=("card 4242 4242 4242 4241", "card 42424242424242", "card id 675964982648"),
+        ahead=AHEAD,
+    ),
+)

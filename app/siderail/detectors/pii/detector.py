@@ -1,0 +1,77 @@
+"""The chosen entities' rules and a policy's own patterns, as one detector."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from siderail.detectors.allow import AllowList
+from siderail.detectors.folding import fold
+from siderail.detectors.pii import card, email, iban, ip, phone, ssn
+from siderail.detectors.pii.cues import OTHER_NUMBERS, label
+from siderail.detectors.regex import Regex, encode
+from siderail.detectors.scanner import Judge, Rule, Scanner
+from siderail.detectors.span import Span
+from siderail.detectors.syntax import checked
+
+# Where two entities claim the same stretch, the earlier one names it: checksums come before shapes.
+_MODULES = {
+    "email": email,
+    "iban": iban,
+    "card": card,
+    "ssn": ssn,
+    "ip": ip,
+    "phone": phone,
+}
+RULES: dict[str, tuple[Rule, ...]] = {entity: module.RULES for entity, module in _MODULES.items()}
+
+DEFAULT_ENTITIES = ("email", "phone", "card", "iban", "ssn")
+ENTITIES = (*DEFAULT_ENTITIES, "ip", "national_id", "address", "date_of_birth", "bank_account")
+
+
+class PiiDetector:
+    """Raises ValueError for an unknown entity or a pattern that RE2 does not take."""
+
+    def __init__(
+        self,
+        entities: Sequence[str] = DEFAULT_ENTITIES,
+        patterns: Mapping[str, str] | None = None,
+        allow: AllowList | None = None,
+    ) -> None:
+        if unknown := [entity for entity in entities if entity not in ENTITIES]:
+            raise ValueError(f"unknown entity {unknown[0]!r}: choose from {', '.join(ENTITIES)}")
+        chosen = [module for entity, module in _MODULES.items() if entity in entities]
+        rules = [*_own_rules(patterns or {}), *(rule for module in chosen for rule in module.RULES)]
+        scanner = Scanner(rules, allow)
+        self._scan, self._settled = scanner.scan, scanner.settled
+        cues = " ".join([OTHER_NUMBERS, *(module.LABELS for module in chosen)])
+        self._cue = Regex(label(cues) + "s?(?:[^a-z]|$|n)")
+
+    def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
+        return self._scan(texts)
+
+    def settled(self, text: str) -> int:
+        return self._settled(text)
+
+    def is_cue(self, label: str) -> bool:
+        """Whether a value should be read together with this name, which speaks for it or against it."""
+        return self._cue.search(encode(label if label.isascii() else fold(label).text))[0] >= 0
+
+
+def _own_rules(patterns: Mapping[str, str]) -> list[Rule]:
+    for pattern in patterns.values():
+        checked(pattern)
+    judge = _outside_placeholders(
+        [*ENTITIES, *patterns, "secret", "redacted", "person", "location", "organization"]
+    )
+    return [Rule(name, name, pattern, judge, ahead=32, whole=True) for name, pattern in patterns.items()]
+
+
+def _outside_placeholders(kinds: Sequence[str]) -> Judge:
+    """A pattern such as `[A-Z]{5}` must not find something new in a text that is already masked."""
+    placeholder = re.compile(rf"\[(?:{'|'.join(re.escape(kind.upper()) for kind in kinds)})(?:_[0-9]+)?\]")
+
+    def judge(text: str, start: int, end: int) -> list[tuple[int, int]]:
+        opening = text.rfind("[", max(0, start - 32), start + 1)
+        found = placeholder.match(text, opening) if opening >= 0 else None
+        return [] if found and found.end() >= end else [(start, end)]
+
+    return judge

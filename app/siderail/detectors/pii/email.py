@@ -1,0 +1,123 @@
+"""E-mail addresses, in any script."""
+
+import re
+from collections.abc import Iterator
+
+from siderail.detectors.scanner import Rule
+
+LABELS = ""
+
+_ACCENTED = (
+    r"\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{2AF}\x{300}-\x{587}\x{5D0}-\x{5EA}\x{620}-\x{669}\x{66E}-\x{6D3}"
+    r"\x{900}-\x{963}\x{966}-\x{DFF}\x{10A0}-\x{10FF}\x{1200}-\x{135F}\x{1E00}-\x{1FFF}"
+)
+_SPACED = f"0-9A-Za-z{_ACCENTED}"
+# In these scripts an address touches the words around it, so only a change of script marks its ends.
+_UNSPACED = r"\x{E01}-\x{EFF}\x{1000}-\x{109F}\x{1780}-\x{17D3}\x{3041}-\x{30FA}\x{30FC}\x{3400}-\x{9FFF}\x{AC00}-\x{D7A3}"
+_UNSPACED_ENDINGS = (
+    "中国|中國|公司|网络|網絡|网址|在线|商城|广告|中文网|香港|台灣|台湾|澳門|新加坡|测试|測試|"
+    "日本|コム|みんな|テスト|한국|닷컴|닷넷|테스트|ไทย|คอม"
+)
+
+_LOCAL = f"(?:[{_SPACED}][{_SPACED}._+'-]*|[{_UNSPACED}]{{1,16}})"
+_LABEL = f"(?:[{_SPACED}][{_SPACED}-]*|[{_UNSPACED}]{{1,16}})"
+_ENDING = f"(?:xn--[0-9a-z-]+|[A-Za-z]{{2,}}|[{_ACCENTED}]{{2,}}|{_UNSPACED_ENDINGS})"
+
+_COMMON = frozenset(
+    "com org net edu gov mil int info biz io ai co uk de fr nl ru cn jp br au ca eu ch".split()
+)
+_NOT_ENDINGS = frozenset(
+    "png jpg jpeg gif svg webp avif ico bmp tif tiff pdf txt csv log json yaml yml toml xml html htm css scss js "
+    "jsx mjs cjs ts tsx rb go cpp hpp so gz tgz tar bz xz whl jar lock patch diff conf cfg ini pem crt key eml "
+    "bak tmp wav service socket timer target mount slice scope path".split()
+)
+_CODE_NAMES = frozenset("self this cls np numpy torch tf jnp pytest".split())
+_VERSION = re.compile(r"v?[0-9]+\.[0-9x]+[.-]|[0-9]x\.")
+_URL_USER = re.compile(r"://[^\s/?#\"'<>,;]*\Z")
+_LOGIN_COMMAND = re.compile(r"\b(?:ssh|scp|sftp|ssh-copy-id)(?: -\w(?: [^\s-]\S*)?)* \Z")
+_PASSWORD_AND_HOST = re.compile(r":[^\s@/]{1,30}@")
+_REMOTE_PATH = re.compile(r":[/~]")
+
+
+def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    at = text.index("@", start)
+    start = _start_of_name(text, start, at, end)
+    labels = text[at + 1 : end].split(".")
+    # A full stop with no space after it, or a file named after the address.
+    while len(labels) > 2 and labels[-2] in _COMMON and (labels[-1].istitle() or labels[-1] in _NOT_ENDINGS):
+        end -= len(labels.pop()) + 1
+    if start < at and _is_domain(text, at + 1, end, labels) and not _is_login(text, start, at, end):
+        yield start, end
+
+
+def _start_of_name(text: str, start: int, at: int, end: int) -> int:
+    if text[start - 1 : start] == "\\" and text[start:at].rstrip("+-") in ("n", "r", "t"):  # `\n@app.route`
+        return at
+    if text[start + 1] == "'" and text[end : end + 1] == "'":  # A string's prefix, as in b'…'.
+        return start + 2
+    pause = max(text.rfind("...", start, at - 1), text.rfind("---", start, at - 1))
+    return start if pause < 0 else pause + 3
+
+
+def _is_domain(text: str, start: int, end: int, labels: list[str]) -> bool:
+    ending = labels[-1]
+    if ending.lower() in _COMMON:
+        return True
+    in_code = (
+        labels[0] in _CODE_NAMES or text[end : end + 1] in ("(", "[", "_") or text[end : end + 1].isdigit()
+    )
+    camel_case = ending[1:] != ending[1:].lower() and not ending.isupper()
+    return not (in_code or camel_case or ending.lower() in _NOT_ENDINGS or _VERSION.match(text, start))
+
+
+def _is_login(text: str, start: int, at: int, end: int) -> bool:
+    """`user@host` in a URL or a command names a machine."""
+    before = text[max(0, start - 80) : start]
+    if "://" in before and _URL_USER.search(before):
+        return not _PASSWORD_AND_HOST.match(text, end)
+    if text[start:at] == "git" or _REMOTE_PATH.match(text, end):
+        return True
+    return ("ssh" in before or "scp" in before or "sftp" in before) and _LOGIN_COMMAND.search(
+        before
+    ) is not None
+
+
+_AT = r" ?(?i:\[at\]|\(at\)|\{at\}) ?"
+_DOT = r"(?: ?(?i:\[dot\]|\(dot\)|\{dot\}|\[\.\]) ?|\.)"
+
+RULES = (
+    Rule(
+        "email",
+        "email",
+        rf"{_LOCAL}@(?:{_LABEL}\.)+{_ENDING}",
+        _judge,
+        hits=(
+            "dana.o'neil+news@mail.example.co.uk",
+            "josé@exämple.es",
+            "иван@пример.рф",
+            "用户@例子.中国",
+            "请发到dana@example.com谢谢",
+            "mailto:dana@example.photography?subject=hi",
+            "12345@163.com",
+        ),
+        misses=(
+            "react@18.2.0",
+            "logo@2x.png",
+            "left-pad@1.0.0-beta.rc",
+            "git@example.com:team/repo.git",
+            "postgres://app:pw@db.example.com/shop",
+            "ssh -p 22 deploy@build.example.com",
+            "getty@tty1.service",
+            "y = x@self.weight",
+            "pass\\n@app.route",
+        ),
+        ahead=32,
+    ),
+    Rule(
+        "email spelled out",
+        "email",
+        rf"[0-9A-Za-z][0-9A-Za-z._+-]*{_AT}(?:[0-9A-Za-z-]+{_DOT})+[A-Za-z]{{2,}}",
+        hits=("dana [at] example [dot] com", "dana(at)example.org"),
+        misses=("meet at example.com", "items[at] = 1"),
+    ),
+)

@@ -1,0 +1,273 @@
+"""Phone numbers: with a country code, in a shape that only phones have, or beside a cue word."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from siderail.detectors.pii.cues import (
+    LATER,
+    NEXT,
+    any_of,
+    cued,
+    ends_with,
+    label,
+    names_something_else,
+    precedes,
+)
+from siderail.detectors.pii.dialling import plan_of
+from siderail.detectors.pii.tokens import AHEAD, GROUP, START, START_OF_RUN, digits_of, goes_on, more_figures
+from siderail.detectors.scanner import Rule
+
+_NOUNS = (
+    "phone telephone tel tele ph mobile mob cell cellphone cellular fax landline hotline helpline whatsapp "
+    "msisdn sms caller caller~id callback~number contact~number contact~no my~number desk: "
+    "t[eé]l[eé]fono t[eé]l[eé]phone tél telefon telefone telefoon tlf tfno m[oó]vil celular cellulare portable: "
+    "handy mobil mobiel ruf~nummer puhelin mon~num[eé]ro mi~n[uú]mero meine~nummer "
+    "тел телефон[ауе]? моб мобильный τηλ τηλέφωνο 电话 電話 手机 手機 携帯 传真 联系方式 致电 拨打 전화 휴대폰 핸드폰 연락처 "
+    "هاتف جوال טלפון फ़ोन फोन मोबाइल โทร เบอร์ điện~thoại"
+)
+# These have other meanings, in code above all, so they count only in a sentence.
+_VERBS = (
+    "call calls called calling ring dial dialed dialled text texted messages? reach reached reachable contact "
+    "contacted answer answering available ruf anrufen erreichbar erreichen appelez appelle joignable ll[aá]mame "
+    "llame llamar chiamami chiama ligue bel zadzwoń звоните позвоните позвони"
+)
+
+LABELS = f"{_NOUNS} contact call"
+
+_EXTENSION = r"(?:,? ?(?i:x|ext\.?|extension) ?\d{1,6})?"
+_GAP = r"(?:[ ./-]| - |- |\. )"
+_NUMBER = rf"\+?(?:\(\+?\d{{1,5}}\)[ .-]?)?\d(?:(?:{_GAP}|[ .-]?\(\d{{1,5}}\)[ .-]?)?\d){{4,}}{_EXTENSION}"
+# At least seven digits, so that the first pass sets most numbers aside.
+_LONG_NUMBER = rf"\+?\(?\+?\d(?:[ ()./-]{{0,3}}\d){{6,}}{_EXTENSION}"
+_NUMBERS = rf"""{_LONG_NUMBER}(?:(?:["']?[,;] ?["']?| or | and ){_LONG_NUMBER})*"""
+
+_EXTENDED = re.compile(_EXTENSION.removesuffix("?") + r"\Z")
+_ONE_NUMBER = re.compile(_NUMBER)
+_DAY, _YEAR = "[0-3]?[0-9]", "(?:19|20)[0-9]{2}"
+_NOT_A_PHONE = re.compile(
+    rf"(?:{_YEAR}([./-])[01]?[0-9]\1{_DAY}|{_DAY}([./ -]){_DAY}\2{_YEAR}|{_YEAR} ?- ?{_YEAR}"
+    rf"|{_DAY}([./-]){_DAY}\3[0-9]{{2}}(?= )|[0-9]{{1,2}}[.][0-9]{{2}} ?- ?[0-9]{{1,2}}[.][0-9]{{2}}(?![.]?[0-9])"
+    r"|(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}[0-9]{1,3}(?!\.)|[0-9]{1,2}\.[0-9]+\Z|[0-9]+\.[0-9]{1,2}\Z"
+    r"|[1-9][0-9]{0,2}(?:[ .]000)+\Z)(?![0-9])"
+)
+_TIMESTAMP = re.compile(rf"1[5-9][0-9]{{8}}(?:[0-9]{{3}})?|{_YEAR}[01][0-9][0-3][0-9](?:[0-9]{{6}})?")
+_UNIT = re.compile(r" ?(?:[$€£%]|(?i:usd|eur|gbp|euros?|dollars|bytes|[kmg]i?b|[mnu]s|times|users|rows)\b)")
+_CALLER_ID = ends_with(["caller id", "caller_id", "callerid", "caller-id"])
+
+
+def _without_extension(text: str, start: int, end: int) -> int:
+    extension = _EXTENDED.search(text, max(start, end - 20), end) if "x" in text[start:end].lower() else None
+    return extension.start() if extension else end
+
+
+def _judge_international(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    stop = _without_extension(text, start, end)
+    value = text[start:stop]
+    digits = digits_of(value).removeprefix("00")
+    plan = plan_of(digits)
+    if plan is None or _NOT_A_PHONE.match(value, 1) or _UNIT.match(text, end):
+        return
+    if text[start] == "(" and ")" not in value:
+        start += 1
+    national = plan.national(digits)
+    complete = not goes_on(text, end)
+    if complete and plan.numbers.fullmatch(national) and len(digits) >= 8 and national[1:].strip("0"):
+        yield start, end
+        return
+    # Other figures may follow a number; and people make up numbers, which are still meant as phones.
+    ends = [group.end() for group in GROUP.finditer(text, start, min(stop, start + 40))]
+    lengths = [
+        (last, len(plan.national(digits_of(text[start:last]).removeprefix("00") or "0"))) for last in ends
+    ]
+    for last, length in reversed(lengths[1:]):
+        if (
+            length in plan.lengths
+            and length >= 7
+            and text[start] != "0"
+            and (text[last : last + 1] in " /" if last < stop else complete)
+        ):
+            yield start, end if last == stop else last
+            return
+    if complete and len(ends) > 2 and 10 <= len(digits) <= 15 and text[start] != "0" and "." not in value:
+        yield start, end
+
+
+def _judge_shaped(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if not (goes_on(text, end) or ("(" not in text[start:end] and names_something_else(text, start))):
+        yield start, end
+
+
+def _judge_national(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """A shape that rows of figures, dates and postcodes have too."""
+    stop = _without_extension(text, start, end)
+    value = text[start:stop]
+    groups = GROUP.findall(value)
+    size = sum(map(len, groups))
+    if not (8 if "(" in value else 10 if len(groups) < 4 and len(groups[0]) > 3 else 9) <= size <= 12:
+        return
+    if _NOT_A_PHONE.match(value) or more_figures(text, end) or _UNIT.match(text, end):
+        return
+    steps = {int(after) - int(before) for before, after in itertools.pairwise(groups)}
+    counting = len(groups) > 2 and len(steps) == 1
+    if not counting and len(set(digits_of(value))) > 2 and not (len(groups) == 2 and "." in value):
+        yield from _judge_shaped(text, start, end)
+
+
+def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if names_something_else(text, start) and not precedes(_CALLER_ID, text, start):
+        return
+    for number in _ONE_NUMBER.finditer(text, start, end):
+        first, last = number.span()
+        if _NOT_A_PHONE.match(number[0]) or _UNIT.match(text, last):
+            continue
+        if first > start and _TIMESTAMP.fullmatch(number[0]):
+            continue
+        if last := _end_of_number(text, first, last):
+            yield first, last
+
+
+def _end_of_number(text: str, start: int, end: int) -> int | None:
+    """Where a number of 7 to 15 digits ends in a run of groups."""
+    stop = _without_extension(text, start, end)
+    digits = digits_of(text[start:stop])
+    if len(digits) < 7 or not digits.strip("0"):
+        return None
+    first = GROUP.search(text, start, stop)
+    if first and len(first[0]) >= 10 and text[first.end() : first.end() + 1] == " " and first.end() < stop:
+        return first.end() if len(first[0]) <= 15 else None
+    if len(digits) <= 15 and not goes_on(text, end):
+        return end
+    size = 0
+    for group in GROUP.finditer(text, start, stop):
+        size += len(group[0])
+        if 9 <= size <= 13 and group.end() < stop and text[group.end()] in " /":
+            return group.end()
+    return None
+
+
+def _judge_spoken(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if not _TIMESTAMP.fullmatch(text, start, end):
+        yield from _judge_named(text, start, end)
+
+
+_SHAPES = "|".join(
+    (
+        r"(?:(?:00)?1[ .-]?)?\(\d{3}\)[ .-]?\d{3}[ .-]?\d{4}",  # North America
+        r"(?:(?:00)?1[ .-])?(?:\d{3}-\d{3}-\d{4}|\d{3}\.\d{3}\.\d{4}|[2-9]\d\d[ /][2-9]\d\d-\d{4})",
+        r"1-8(?:00|33|44|55|66|77|88)-(?:[0-9A-Z]{3}-?[A-Z]{4}|[A-Z]{2}-[A-Z]{5}|[A-Z]{4}-[A-Z]{3})",
+        r"[78] ?\(\d{3,4}\) ?\d{2,3}[ -]?\d\d[ -]?\d\d|[78][ -]\d{3}[ -]\d{3}-\d\d-\d\d",  # Russia
+        r"(?:\(\d\d\) ?|\d\d )9\d{4}-\d{4}",  # Brazil
+    )
+)
+_LOOSER_SHAPES = "|".join(
+    (
+        r"(?:0[1-9]\d{0,3}|06)(?:(?:[ /-]| [/-] )\d{2,8})(?:[ -]\d{2,6}){0,4}",  # After a trunk zero
+        r"0[1-9]\d{0,2}(?:\.\d{2,4}){2,4}",
+        r"\((?:0\d{1,4}|[1-9]\d{1,2})\) ?\d{2,8}(?:[ -]\d{2,5}){0,3}",  # After an area code
+        r"(?:1 )?[2-9][0-8]\d [2-9]\d\d \d{4}",  # North America
+        r"1[3-9]\d[ -]\d{4}[ -]\d{4}",  # China
+        r"[6-9]\d\d \d\d \d\d \d\d",  # Spain
+    )
+)
+_KINDS_OF_LINE = any_of("office fax mobile cell home work phone tel")
+
+RULES = (
+    Rule(
+        "phone with a country code",
+        "phone",
+        rf"(?:^|[^0-9A-Za-z+)\]]|{label(_NOUNS)})(\(?\+ ?\(?[1-9](?:[ ()./-]{{0,3}}\d){{7,}}{_EXTENSION})"
+        rf"|{START_OF_RUN}(00[1-9]\d{{0,2}}[ -](?:\(0\) ?)?\d(?:[ -]?\d){{6,11}})\b",
+        _judge_international,
+        hits=(
+            "+44 20 7946 0958",
+            "+12025550143",
+            "+49 (0)30 901820",
+            "(+34) 612 34 56 78",
+            "0044 20 7946 0958",
+        ),
+        misses=("+1000000000", "12:00:00 +0100 2026", "x = +3.14159265", "1.0.0+20260309", "+999 1234 5678"),
+        ahead=AHEAD,
+    ),
+    Rule(
+        "phone by its shape",
+        "phone",
+        rf"{START}((?:{_SHAPES}){_EXTENSION})\b",
+        _judge_shaped,
+        hits=(
+            "202-555-0143",
+            "(202) 555-0143 ext. 12",
+            "1-800-FLOWERS",
+            "8 (495) 123-45-67",
+            "(11) 91234-5678",
+        ),
+        misses=(
+            "2025550143",
+            "ORD-202-555-0143",
+            "202-555-0143-77",
+            "Order no. 202-555-0143",
+            "1.202.555.0143.9",
+        ),
+        ahead=AHEAD,
+    ),
+    Rule(
+        "phone in national form",
+        "phone",
+        rf"{START_OF_RUN}((?:{_LOOSER_SHAPES}){_EXTENSION})\b",
+        _judge_national,
+        hits=(
+            "020 7946 0958",
+            "06 12 34 56 78",
+            "030/90182044",
+            "(02) 9374 4000",
+            "090-1234-5678",
+            "138 0013 8000",
+        ),
+        misses=(
+            "03-09-2026 14",
+            "02134-1234",
+            "01 02 03 04 05",
+            "7 020 7946 0958",
+            "01.02.2026",
+            "01 23 45 67 89 ab",
+        ),
+        ahead=AHEAD,
+    ),
+    Rule(
+        "phone after a cue",
+        "phone",
+        cued(_NOUNS, _NUMBERS),
+        _judge_named,
+        hits=(
+            "Tel. 2025550143",
+            "homePhone: 555 0143",
+            "手机号13800138000",
+            "the phone for our shop is 91 234 56 78",
+        ),
+        misses=("iPhone 2025550143", "phone_id=2025550143", "phone order 2025550143", "phone: 2026-03-09"),
+        ahead=AHEAD,
+    ),
+    Rule(
+        "phone after a verb",
+        "phone",
+        rf"{label(_VERBS)}(?:(?: (?i:me|us|him|her|them|back))* |{LATER})({_NUMBERS})"
+        rf"|{label('contact call')}{NEXT}(\d{{2,5}}(?:[ -]\d{{2,8}}){{1,4}})",
+        _judge_spoken,
+        hits=("call me on 2025550143", "You can reach our desk at 612 345 678", "Contact: 98765 43210"),
+        misses=(
+            '"text": "2025550143"',
+            "called at 1767225600",
+            "call took 2025550143 ns",
+            "call_id=2025550143",
+        ),
+        ahead=AHEAD,
+    ),
+    Rule(
+        "phone before its kind",
+        "phone",
+        rf"{START_OF_RUN}({_NUMBER})(?: ?\({_KINDS_OF_LINE}\)|[ -]{_KINDS_OF_LINE} ?(?:[^ 0-9A-Za-z:=_-]|$))",
+        _judge_spoken,
+        hits=("555 0143 (mobile)", "91 234 56 78 office\n"),
+        misses=("1 250 300 mobile users", "2025-2026 office"),
+    ),
+)

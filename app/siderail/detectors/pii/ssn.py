@@ -1,0 +1,44 @@
+"""US Social Security numbers."""
+
+from collections.abc import Iterator
+
+from siderail.detectors.pii.cues import cued, names_something_else
+from siderail.detectors.pii.tokens import AHEAD, START, START_OF_RUN, goes_on, more_figures
+from siderail.detectors.scanner import Rule
+
+LABELS = "ssn ss# ss~no social~security social~sec itin my~social"
+
+
+def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    area, group, serial = text[start : start + 3], text[start + 4 : start + 6], text[start + 7 : end]
+    issued = area not in ("000", "666") and area < "900" and group != "00" and serial != "0000"
+    in_row = text[start + 3] == " " and more_figures(text, end)
+    if issued and not (in_row or goes_on(text, end) or names_something_else(text, start)):
+        yield start, end
+
+
+def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if text[start : start + 3] != "000" and not (goes_on(text, end) or names_something_else(text, start)):
+        yield start, end
+
+
+RULES = (
+    Rule(
+        "ssn",
+        "ssn",
+        rf"{START}(\d{{3}}-\d\d-\d{{4}})\b|{START_OF_RUN}(\d{{3}} \d\d \d{{4}})\b",
+        _judge,
+        hits=("536-90-4399", "it is 536 90 4399."),
+        misses=("000-90-4399", "536-00-4399", "AB-536-90-4399", "536-90-4399-01", "part no. 536-90-4399"),
+        ahead=AHEAD,
+    ),
+    Rule(
+        "ssn after a cue",
+        "ssn",
+        cued(LABELS, r"\d{3}[ .-]?\d\d[ .-]?\d{4}\b"),
+        _judge_named,
+        hits=("SSN 536904399", "my social security number is 536.90.4399", "customerSsn: 912-70-4399"),
+        misses=("536904399", "SSN 5369043991", "SSN 000-00-0000"),
+        ahead=AHEAD,
+    ),
+)

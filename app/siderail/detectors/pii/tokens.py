@@ -1,0 +1,31 @@
+"""The characters around a number, which say whether it stands alone or is part of something longer."""
+
+import re
+
+START = r"(?:^|[^0-9A-Za-z_.$€£¥-]|(?:^|[^0-9])\.|(?:^|[^0-9A-Za-z])[_-])"
+"""A pattern for what comes before a number that is no amount and no tail of an id, a version or a decimal."""
+
+START_OF_RUN = r"(?:^ *|[^0-9A-Za-z_.:/,+$€£¥ -]|[^0-9 ] +|(?:^|[^0-9])[.:,]|(?:^|[^0-9A-Za-z])[_/-])"
+"""The same, with no other number just before it: for shapes that rows of figures fall into."""
+
+AHEAD = 12
+"""How far past a number the tests here read."""
+
+_GOES_ON = re.compile(r"[0-9A-Za-z%]|\.[0-9]|[_-][A-Za-z]{0,8}[0-9]|:[0-9]{2}(?![0-9])")
+_MORE_FIGURES = re.compile(r" {1,3}(?:[0-9]|[0-9A-Fa-f]{2}\b(?<!be)(?<!de)(?<!da))|,[0-9]{2}\b")
+_NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
+
+GROUP = re.compile("[0-9]+")
+
+
+def goes_on(text: str, end: int) -> bool:
+    """Whether what ends at `end` is only the first part of an id, a decimal or a time."""
+    return _GOES_ON.match(text, end) is not None
+
+
+def more_figures(text: str, end: int) -> bool:
+    return _MORE_FIGURES.match(text, end) is not None
+
+
+def digits_of(value: str) -> str:
+    return value.encode().translate(None, _NOT_DIGITS).decode()

@@ -1,0 +1,21 @@
+import pytest
+
+from siderail.detectors.pii import PiiDetector
+from siderail.detectors.pii.detector import RULES
+from siderail.detectors.scanner import Scanner
+
+EVERY_RULE = [rule for rules in RULES.values() for rule in rules]
+
+
+@pytest.mark.parametrize("rule", EVERY_RULE, ids=lambda rule: rule.name)
+def test_a_rule_finds_its_hits(rule):
+    found = Scanner([rule]).scan(rule.hits)
+    assert rule.hits
+    assert [text for index, text in enumerate(rule.hits) if index not in found] == []
+
+
+@pytest.mark.parametrize("entity", RULES)
+def test_no_rule_of_an_entity_finds_a_miss(entity):
+    assert all(rule.misses for rule in RULES[entity])
+    misses = [text for rule in RULES[entity] for text in rule.misses]
+    assert [misses[index] for index in PiiDetector([entity]).scan(misses)] == []
