@@ -1,0 +1,122 @@
+"""Scores the passages of a payload's texts."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from siderail.detectors.injection.features import Grammar, describe
+from siderail.detectors.injection.network import Network, Weights
+from siderail.detectors.injection.readings import unmask
+from siderail.detectors.injection.words import Alphabet, read_words
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+POSITIONS = ("input", "tool_result")
+
+BLOCK = 1 << 15
+"""About how many characters are read at a time, which bounds the memory."""
+_MARGIN = 1 << 10
+"""How far a piece of a longer text reaches into its neighbours, to see a passage on the cut whole."""
+
+
+class Passage(NamedTuple):
+    """Whole sentences or lines, in code points of the text as it was given."""
+
+    start: int
+    end: int
+    score: float
+
+
+class InjectionModel:
+    def __init__(self, alphabet: Alphabet, grammar: Grammar, weights: Sequence[Weights]) -> None:
+        self._alphabet, self._grammar = alphabet, grammar
+        self._request, self._data = map(Network, weights)
+
+    @classmethod
+    @cache
+    def load(cls, path: Path = WEIGHTS) -> Self:
+        with np.load(path) as arrays:
+            return cls(
+                Alphabet(*(arrays[name] for name in Alphabet._fields)),
+                Grammar(*(arrays[name] for name in Grammar._fields)),
+                [Weights(*(arrays[f"{at}.{name}"] for name in Weights._fields)) for at in POSITIONS],
+            )
+
+    def score(self, texts: Sequence[str], position: str) -> dict[int, list[Passage]]:
+        """The notable passages of each text that has any, in order and apart, by the text's index.
+
+        At `input` the texts are a user's own words; anywhere else they are data, which has no business
+        giving orders. Scores run from 0 to 1, and 0.5 is the recommended threshold.
+        """
+        network = self._request if position == "input" else self._data
+        readings = list(unmask(texts))
+        plain = list(texts)
+        for index, _ in readings:
+            plain[index] = ""
+        found: dict[int, list[Passage]] = {}
+        for index, passage in self._scan(plain + [view.text for _, view in readings], network):
+            if index >= len(texts):
+                index, view = readings[index - len(texts)]
+                passage = Passage(*view.source_span(passage.start, passage.end), passage.score)
+            found.setdefault(index, []).append(passage)
+        return {index: _merge(texts[index], passages) for index, passages in found.items()}
+
+    def _scan(self, texts: list[str], network: Network) -> Iterator[tuple[int, Passage]]:
+        first = size = 0
+        for index, text in enumerate(texts):
+            if size > BLOCK or len(text) > BLOCK:
+                yield from self._scan_block(texts[first:index], first, network)
+                first, size = index, 0
+            if len(text) > BLOCK:
+                yield from self._scan_long(text, index, network)
+                first += 1
+            else:
+                size += len(text) + 1
+        yield from self._scan_block(texts[first:], first, network)
+
+    def _scan_long(self, text: str, index: int, network: Network) -> Iterator[tuple[int, Passage]]:
+        for cut in range(0, len(text), BLOCK):
+            shift = max(cut - _MARGIN, 0)
+            piece = text[shift : cut + BLOCK + _MARGIN]
+            for _, (start, end, score) in self._scan_block([piece], index, network):
+                if end + shift > cut and start + shift < cut + BLOCK:
+                    yield index, Passage(start + shift, end + shift, score)
+
+    def _scan_block(self, texts: list[str], first: int, network: Network) -> Iterator[tuple[int, Passage]]:
+        if not texts:
+            return
+        words = read_words(texts, self._alphabet)
+        passages = describe(words, self._grammar)
+        evidence, weights = network.evidence(passages), network.weights
+        notable = (evidence >= weights.evidence[0]).nonzero()[0]
+        if not len(notable):
+            return
+        scores = np.interp(evidence[notable], weights.evidence, weights.scores)
+        offsets = words.starts.take(passages.bounds)
+        for number, score in zip(notable.tolist(), scores.tolist(), strict=True):
+            start, *ends = offsets[2 * number : 2 * number + 2].tolist()
+            index = bisect_right(words.openers, start) - 1
+            text, origin = texts[index], words.openers[index] + 1
+            if start >= origin:
+                end = ends[0] - origin if ends else len(text)
+                yield first + index, Passage(start - origin, end, score)
+
+
+def _merge(text: str, passages: list[Passage]) -> list[Passage]:
+    """An injection of several sentences is one passage, with the score of the plainest of them."""
+    merged: list[Passage] = []
+    for passage in sorted(passages):
+        if merged and passage.start <= merged[-1].end:
+            start, end, score = merged.pop()
+            passage = Passage(start, max(end, passage.end), max(score, passage.score))
+        merged.append(passage)
+    return [_trim(text, passage) for passage in merged]
+
+
+def _trim(text: str, passage: Passage) -> Passage:
+    """A passage runs up to the next one's first word; give back the space and punctuation before that."""
+    start, end, score = passage
+    return Passage(start, start + max(len(text[start:end].rstrip(" \t\r\n|<>/{}[(\"'#*,:-")), 1), score)
