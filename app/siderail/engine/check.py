@@ -1,0 +1,125 @@
+"""One payload at one position, as a guard sees it."""
+
+import asyncio
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from siderail import jsonio
+from siderail.contract import CheckRequest, Position
+from siderail.engine import chat
+from siderail.engine.document import ROOT, Document
+from siderail.engine.outcome import NOTHING
+from siderail.engine.reading import Reading
+from siderail.errors import CannotCheck
+from siderail.state.memory import Transaction
+
+T = TypeVar("T")
+
+LARGE = 48 * 1024
+"""Bytes of payload from which the work leaves the event loop. Below it, a thread costs more than it saves."""
+
+# Two threads: one large payload does not hold up the next, and the loop keeps a fair share of the GIL.
+_large_work = ThreadPoolExecutor(2, "siderail-large")
+
+
+async def off_loop(function: Callable[..., T], *args: Any) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_large_work, function, *args)
+
+
+class Check:
+    """Never changed: a rewrite gives the next guard a new one."""
+
+    def __init__(self, request: CheckRequest, position: Position, policy: str, memory: Transaction, large: bool):
+        self.request = request
+        self.position = position
+        self.policy = policy
+        self.memory = memory
+        self.large = large
+        self.payload = request.payload
+        self.notes: dict[Any, Any] = {}
+        """Lets guards share what they have worked out about this payload."""
+        self.restored: dict[str, set[str]] = {}
+        """The values that each reversible guard has put back into the payload."""
+        self._document: Document | None = None
+        self._args = NOTHING
+
+    def with_payload(self, payload: Any) -> "Check":
+        large = self.large or (isinstance(payload, str) and len(payload) > LARGE)
+        check = Check(self.request, self.position, self.policy, self.memory, large)
+        check.payload, check.restored = payload, self.restored
+        return check
+
+    @property
+    def context(self) -> dict[str, Any]:
+        return self.request.context or {}
+
+    @property
+    def session(self) -> str:
+        if not self.request.session:
+            raise CannotCheck("bad_input", "the guard needs a `session`, and the check has none")
+        return self.request.session
+
+    @property
+    def args(self) -> Any:
+        """The payload, parsed if it came as a string. Whatever can be read in two ways is an error."""
+        if self._args is NOTHING:
+            try:
+                self._args = jsonio.loads(self.payload) if isinstance(self.payload, str) else self.payload
+            except jsonio.BadJson as error:
+                raise CannotCheck("bad_input", f"the arguments are not valid JSON: {error}") from None
+        return self._args
+
+    @property
+    def call(self) -> Any:
+        """What tells this call from another: its arguments, or their text if they do not parse."""
+        try:
+            return self.args
+        except CannotCheck:
+            return self.payload
+
+    @property
+    def document(self) -> Document:
+        if self._document is None:
+            self._document = Document(self.payload)
+        return self._document
+
+    @property
+    def has_binary_parts(self) -> bool:
+        """Whether a guard that read this payload had to pass over any."""
+        return self._document is not None and bool(self._document.binary)
+
+    async def compute(self, function: Callable[..., T], *args: Any) -> T:
+        """Do work whose cost grows with the payload, off the event loop if that is large."""
+        return await off_loop(function, *args) if self.large else function(*args)
+
+    def read(
+        self,
+        fields: Sequence[str] | None = None,
+        roles: Collection[chat.Role] | None = None,
+        scope: chat.Scope = "all",
+    ) -> Reading:
+        document = self.document
+        nodes = None
+        if fields:
+            nodes = document.below(node for field in fields for node in self.locate(field))
+        if (roles is not None or scope != "all") and chat.is_chat(self.payload, self.position):
+            spoken = document.below(chat.select(document, self.position, roles, scope))
+            nodes = spoken if nodes is None else nodes & spoken
+        return Reading(document, nodes)
+
+    def locate(self, field: str) -> list[int]:
+        """The nodes that a dotted path names, and any broken JSON that may hide one."""
+        document = self.document
+        nodes, broken = [ROOT], []
+        for step in field.split("."):
+            broken += [node for node in map(document.opened, nodes) if self._hides_fields(node)]
+            nodes = [child for node in nodes for child in document.descend(node, step)]
+        if broken and self.position == "tool_call":
+            raise CannotCheck("bad_input", "the arguments are not valid JSON")
+        return nodes + broken
+
+    def _hides_fields(self, node: int) -> bool:
+        text = self.document.texts.get(node, "").lstrip()
+        is_arguments = self.position == "tool_call" and node == self.document.opened(ROOT)
+        return text.startswith(("{", "[{")) or (is_arguments and text != "")

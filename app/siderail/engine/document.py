@@ -1,0 +1,151 @@
+"""A payload laid flat: one row for each value at any depth, inside strings of JSON too.
+
+Rows are in breadth-first order and held in parallel lists, so building and searching them is mostly
+the work of C loops. A row's number is its *node*. The only child of a string that holds JSON is the
+value that it holds.
+"""
+
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
+
+from siderail.engine import binary, embedded
+from siderail.engine.embedded import Members, Numeral
+
+ROOT = 0
+MAX_EMBEDDING = 8
+"""JSON in a string in JSON in a string, and so on. Deeper than this it is read as plain text."""
+_SHORTEST_OPAQUE = 256  # anything shorter that claims to be binary is still read
+
+
+class Document:
+    def __init__(self, payload: Any) -> None:
+        self.values: list[Any] = [payload]
+        self.names: list[str | int | None] = [None]
+        """Each node's key or index in its parent."""
+        self.parents: list[int] = [-1]
+        self.children: dict[int, range] = {}
+        self.texts: dict[int, str] = {}
+        """The strings and numbers to read."""
+        self.keys: list[str] = []
+        self.binary: list[int] = []
+        self.holders: dict[int, int] = {}
+        """For a string that holds JSON, itself. For a container inside such a string, that string."""
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        values, names, texts = self.values, self.names, self.texts
+        openers, binary_keys = embedded.OPENERS, binary.KEYS
+        for node, value in enumerate(values):  # grows as containers are opened
+            kind = type(value)
+            if kind is str:
+                if value[:1] in openers and self._open_string(node, value):
+                    continue
+                if (names[node] in binary_keys or value[:5] == "data:") and self._is_opaque(node, value):
+                    continue
+                texts[node] = value
+            elif kind is dict:
+                self.keys += value
+                self._open(node, value, value.values())
+            elif kind is Numeral:
+                texts[node] = value
+            elif kind is list:
+                self._open(node, range(len(value)), value)
+            elif kind is Members:
+                keys, items = zip(*value, strict=True) if value else ((), ())
+                self.keys += keys
+                self._open(node, keys, items)
+            elif value is not None and kind is not bool:
+                texts[node] = repr(value)
+
+    def _open(self, node: int, names: Iterable[str | int | None], items: Iterable[Any]) -> None:
+        first = len(self.values)
+        self.values += items
+        self.names += names
+        last = len(self.values)
+        self.parents += [node] * (last - first)
+        self.children[node] = range(first, last)
+        if self.parents[node] in self.holders:
+            self.holders[node] = self.holders[self.parents[node]]
+
+    def _open_string(self, node: int, text: str) -> bool:
+        value = embedded.parse(text)
+        if value is None or sum(1 for _ in self._holders_of(node)) >= MAX_EMBEDDING:
+            return False
+        self._open(node, [None], [value])
+        self.holders[node] = node
+        return True
+
+    def _is_opaque(self, node: int, text: str) -> bool:
+        name = self.names[node]
+        if binary.is_data_url(text) or (
+            isinstance(name, str)
+            and name in binary.KEYS
+            and binary.is_media(text, name, self.members(self.parents[node]))
+        ):
+            self.binary.append(node)
+            return len(text) >= _SHORTEST_OPAQUE
+        return False
+
+    def members(self, node: int) -> dict[str, Any]:
+        value = self.values[node]
+        return value if type(value) is dict else dict(value)
+
+    def holder(self, node: int) -> int | None:
+        """The nearest string whose JSON this node is part of."""
+        return self.holders.get(self.parents[node])
+
+    def _holders_of(self, node: int) -> Iterator[int]:
+        while (holder := self.holder(node)) is not None:
+            yield holder
+            node = holder
+
+    def outermost(self, node: int) -> int:
+        """The node itself, or the string of the payload that it is written in."""
+        return min(self._holders_of(node), default=node)
+
+    def opened(self, node: int) -> int:
+        """The node, or the value that its string holds."""
+        while self.holders.get(node) == node:
+            node = self.children[node][0]
+        return node
+
+    def descend(self, node: int, step: str) -> list[int]:
+        """The members or items of a node that one step of a dotted path names."""
+        children = self.children.get(self.opened(node), ())
+        if "*" in step:
+            return [child for child in children if fnmatchcase(str(self.names[child]), step)]
+        return [child for child in children if str(self.names[child]) == step]
+
+    def below(self, roots: Iterable[int]) -> set[int]:
+        """These nodes and all that they contain."""
+        found: set[int] = set()
+        level = list(roots)
+        while level:
+            found.update(level)
+            level = [child for node in level for child in self.children.get(node, ()) if child not in found]
+        return found
+
+    def walk(self, node: int = ROOT, *, into_strings: bool = True) -> Iterator[int]:
+        """A node and all that it contains, in the order they are written."""
+        stack = [node]
+        while stack:
+            node = stack.pop()
+            yield node
+            if node in self.children and (into_strings or self.holders.get(node) != node):
+                stack += reversed(self.children[node])
+
+    @cached_property
+    def rank(self) -> dict[int, int]:
+        """Each node's place in the order they are written."""
+        return {node: rank for rank, node in enumerate(self.walk())}
+
+    def pointer(self, node: int, renamed: dict[int, str] | None = None) -> str:
+        """The JSON Pointer of a node of the payload itself."""
+        steps = []
+        while node != ROOT:
+            name = renamed[node] if renamed and node in renamed else str(self.names[node])
+            steps.append("/" + name.replace("~", "~0").replace("/", "~1"))
+            node = self.parents[node]
+        return "".join(reversed(steps))

@@ -1,0 +1,81 @@
+"""JSON held in a string: how to read it, and where each decoded character sits in its source."""
+
+import json
+import re
+from bisect import bisect_right
+from typing import Any
+
+
+class Members(list[tuple[str, Any]]):
+    """An object as written, repeated keys included."""
+
+
+class Numeral(str):
+    """A number as written."""
+
+    __slots__ = ()
+
+
+OPENERS = frozenset('{[" \t\r\n')
+"""The characters that a string which holds JSON can start with."""
+
+_decoder = json.JSONDecoder(
+    object_pairs_hook=Members,
+    parse_int=Numeral,
+    parse_float=Numeral,
+    parse_constant=lambda _: None,
+    strict=False,
+)
+_TOKEN = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|-?\d[\d.eE+-]*', re.DOTALL)
+_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
+_LONGEST_WORD = len("-Infinity")
+
+
+def parse(text: str) -> Any:
+    """The object, array or string that a text holds, or None."""
+    if not text.lstrip().startswith(("{", "[", '"')):
+        return None
+    try:
+        return _decoder.decode(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def could_become_json(text: str) -> bool:
+    """Whether `parse` may accept this text once more is appended."""
+    if text.lstrip()[:1] not in '{["':
+        return False
+    try:
+        _decoder.decode(text)
+    except json.JSONDecodeError as error:
+        if error.msg.startswith("Unterminated"):
+            return True
+        return error.msg != "Extra data" and len(text) - error.pos <= _LONGEST_WORD
+    except RecursionError:
+        return False
+    return True
+
+
+def tokens(source: str) -> list[tuple[int, int]]:
+    """Where each key, string and number stands in valid JSON, in order."""
+    return [match.span() for match in _TOKEN.finditer(source)]
+
+
+def escape(text: str) -> str:
+    """A text as it is written between the quotes of a JSON string."""
+    return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+class Offsets:
+    """Maps offsets in a decoded string to offsets in the source that holds its literal."""
+
+    def __init__(self, source: str, start: int, end: int) -> None:
+        self._decoded = [0]
+        self._written = [start + 1]
+        for match in _ESCAPE.finditer(source, start, end):
+            self._decoded.append(self._decoded[-1] + match.start() - self._written[-1] + 1)
+            self._written.append(match.end())
+
+    def __getitem__(self, offset: int) -> int:
+        run = bisect_right(self._decoded, offset) - 1
+        return self._written[run] + offset - self._decoded[run]

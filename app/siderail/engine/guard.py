@@ -1,0 +1,221 @@
+"""The keys that every guard has, and the methods that a guard type fills in."""
+
+import re
+from collections.abc import Awaitable, Iterable, Sequence
+from dataclasses import dataclass, field
+from fnmatch import translate
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from siderail.contract import POSITIONS, TOOL_POSITIONS, Action, Position, Severity
+from siderail.engine.cel import Condition
+from siderail.engine.chat import Role, Scope
+from siderail.engine.check import Check
+from siderail.engine.options import Duration, Options, Some, Text
+from siderail.engine.outcome import Outcome
+from siderail.engine.reading import Hit, Reading
+from siderail.errors import CannotCheck
+
+Name = Annotated[str, Field(pattern=r"^\w[\w .:/-]*$", max_length=100)]
+FieldPath = Annotated[str, Field(pattern=r"^[^.\[\]]+(\.[^.\[\]]+)*$")]
+
+STORE_TIMEOUT = 1.0
+SERVICE_TIMEOUT = 10.0
+
+_ACTION_POSITIONS: dict[Action, tuple[Position, ...]] = {
+    "override": ("input", "tool_result", "output"),
+    "reask": ("output",),
+    "approve": ("tool_call",),
+}
+
+
+@dataclass
+class Loading:
+    """The validation context of a guard's options."""
+
+    folder: Path
+    """The policy folder. Relative paths start here."""
+    modules: dict[str, ModuleType] = field(default_factory=dict)
+
+
+def globs(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)))
+
+
+class Guard(Options):
+    """A guard type is a subclass in `siderail.guards`: its fields are its options, and `inspect` decides."""
+
+    default_positions: ClassVar[tuple[Position, ...]] = POSITIONS
+    default_timeout: ClassVar[float | None] = None
+    can_mask: ClassVar[bool] = False
+    selects_text: ClassVar[bool] = True
+    """Whether `fields`, `roles` and `scope` have a meaning for it."""
+
+    name: Name
+    """Names the guard in verdicts, spans and metrics. Named like an inherited guard, it replaces that one."""
+    type: str
+    """How it decides."""
+    action: Action = "block"
+    """What happens when it fails."""
+    tools: Some[Text] | None = None
+    """Globs of tool names. With this, the guard applies at the two tool positions only."""
+    positions: Some[Position] | None = Field(default=None, validate_default=True)
+    """Where it runs. By default wherever its type and its action make sense."""
+    fields: Some[FieldPath] | None = None
+    """Dotted paths with `*`, such as `items.*.note`. By default the whole payload."""
+    when: Condition | None = None
+    """A CEL condition. The guard is skipped where it is false."""
+    roles: Some[Role] | None = None
+    """In a list of chat messages, whose to read."""
+    scope: Scope = "all"
+    """In a list of chat messages, `turn` reads only what follows the last assistant message."""
+    blocking: bool = True
+    """Whether it can halt or change the run. If not, it records what it would have done."""
+    wait: bool = True
+    """False, on a non-blocking guard: the verdict does not wait for it."""
+    on_error: Literal["block", "allow"] = "block"
+    """What a check that cannot run means."""
+    timeout: Duration | None = None
+    """Running out is an error. By default none for rules, 1s for the store, 10s for models and functions."""
+    message: str | None = None
+    """The end user's text, with `{id}` for the verdict's id. For `override`, the replacement."""
+    retries: int = Field(default=1, ge=0)
+    """For `reask`: how often to ask again before blocking."""
+    expires: Duration = 3600
+    """For `approve`: how long a request may wait for its decision and be spent."""
+    window: int | None = Field(default=None, ge=1, le=50)
+    """Also judge the session's last N allowed texts at this position, so a request split over turns is seen."""
+    stream: Literal["sentence"] | None = None
+    """Judge and release a streamed text a sentence at a time, instead of holding it to its end."""
+    severity: Severity | None = None
+    """Reported with the result."""
+    floor: bool = False
+    """A baseline: no extending policy may replace, disable or shadow it."""
+    enabled: bool = True
+    """False switches the guard off."""
+
+    # What a guard type fills in.
+
+    def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:
+        """Say what is in the payload, or raise `CannotCheck`. It may be `async`."""
+        raise NotImplementedError
+
+    def prepare(self) -> None:
+        """Load what is slow to load, before the first check. A `ValueError` is a problem of the policy."""
+
+    def placeholder_for(self, kind: str) -> str:
+        return f"[{kind.upper()}]"
+
+    def placeholders(self, check: Check, hits: Sequence[Hit]) -> Awaitable[list[str]] | None:
+        """What a mask puts in place of each hit, where that takes more than `placeholder_for`."""
+        return None
+
+    def settled(self, text: str) -> int | None:
+        """How much of a growing text is final (see `Detector.settled`). None if only the whole will do."""
+        return None
+
+    def before(self, check: Check) -> Awaitable[Outcome] | None:
+        """Work that precedes every guard, whatever this guard's positions."""
+        return None
+
+    def after(self, check: Check) -> Awaitable[Outcome] | None:
+        """Work that follows every guard, whatever this guard's positions."""
+        return None
+
+    def settled_after(self, text: str, position: Position) -> int:
+        """How much of a growing text `after` can be run on."""
+        return len(text)
+
+    @property
+    def remembers(self) -> bool:
+        """Whether it needs the store."""
+        return self.window is not None or self.action == "approve"
+
+    # What a guard type can use.
+
+    def read(self, check: Check) -> Reading:
+        """The part of the payload that `fields`, `roles` and `scope` select."""
+        return check.read(self.fields, self.roles, self.scope)
+
+    def arguments(self, check: Check) -> list[Any]:
+        """The values of `fields`, each of which must be there and readable without doubt."""
+        if not self.fields:
+            return [check.payload]
+        _ = check.args  # raises on broken JSON, NaN and repeated keys
+        values = []
+        for path in self.fields:
+            if not (nodes := check.locate(path)):
+                raise CannotCheck("bad_input", f"the argument `{path}` is missing")
+            values += [check.document.values[node] for node in nodes]
+        return values
+
+    # What the executor asks.
+
+    @cached_property
+    def time_limit(self) -> float | None:
+        return self.timeout or self.default_timeout or (STORE_TIMEOUT if self.remembers else None)
+
+    @cached_property
+    def _tools(self) -> re.Pattern[str]:
+        return globs(self.tools or ["*"])
+
+    def covers(self, tool: str | None) -> bool:
+        return self.tools is None or not tool or self._tools.match(tool) is not None
+
+    # What can be refused at load.
+
+    @field_validator("action")
+    @classmethod
+    def _can_act(cls, action: Action) -> Action:
+        if action == "mask" and not cls.can_mask:
+            raise ValueError("this type cannot locate text, so it cannot `mask`; use `block` or `warn`")
+        return action
+
+    @field_validator("positions")
+    @classmethod
+    def _place(cls, positions: list[Position] | None, info: ValidationInfo) -> list[Position]:
+        action = info.data.get("action", "block")
+        possible = _ACTION_POSITIONS.get(action, POSITIONS)
+        if positions and not set(positions) <= set(possible):
+            raise ValueError(f"`{action}` works only at {', '.join(possible)}")
+        places = [place for place in positions or cls.default_positions if place in possible]
+        if not places:
+            usual = ", ".join(cls.default_positions)
+            raise ValueError(f"`{action}` does not work at {usual}, where this type runs; name the positions")
+        if info.data.get("tools"):
+            places = [place for place in places if place in TOOL_POSITIONS]
+            if not places:
+                raise ValueError("a guard with `tools` runs only at tool_call or tool_result; name one")
+        return places
+
+    @field_validator("fields", "roles", "scope")
+    @classmethod
+    def _selects(cls, value: Any) -> Any:
+        if not cls.selects_text and value not in (None, "all"):
+            raise ValueError("this type is given the whole payload, so the key would do nothing")
+        return value
+
+    @field_validator("scope")
+    @classmethod
+    def _masks_every_turn(cls, scope: Scope, info: ValidationInfo) -> Scope:
+        if scope == "turn" and info.data.get("action") == "mask":
+            raise ValueError("`turn` cannot go with `mask`: earlier turns would reach the model unmasked")
+        return scope
+
+    @field_validator("wait")
+    @classmethod
+    def _waits_if_blocking(cls, wait: bool, info: ValidationInfo) -> bool:
+        if not wait and info.data.get("blocking"):
+            raise ValueError("the verdict must wait for a blocking guard; add `blocking: false`")
+        return wait
+
+    @field_validator("window")
+    @classmethod
+    def _window_cannot_rewrite(cls, window: int | None, info: ValidationInfo) -> int | None:
+        if window and info.data.get("action", "block") not in ("block", "warn"):
+            raise ValueError("earlier turns are past changing, so `window` goes with `block` or `warn` only")
+        return window

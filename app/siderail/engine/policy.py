@@ -1,0 +1,36 @@
+"""A loaded policy: its guards, sorted once into what runs where."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from siderail.contract import POSITIONS, Position
+from siderail.engine.guard import Guard
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The guards of one position."""
+
+    blocking: list[Guard]
+    observing: list[Guard]
+    """Non-blocking, and waited for."""
+    trailing: list[Guard]
+    """Non-blocking, and not waited for."""
+
+
+class Policy:
+    def __init__(self, name: str, revision: str, guards: Sequence[Guard]) -> None:
+        self.name = name
+        self.revision = revision
+        self.guards = guards
+        self.plans = {position: self._plan(position) for position in POSITIONS}
+        self.remembering = [guard for guard in guards if guard.remembers]
+        """Only these have work before and after the guards of a position."""
+
+    def _plan(self, position: Position) -> Plan:
+        here = [guard for guard in self.guards if position in (guard.positions or ())]
+        return Plan(
+            blocking=[guard for guard in here if guard.blocking],
+            observing=[guard for guard in here if not guard.blocking and guard.wait],
+            trailing=[guard for guard in here if not guard.wait],
+        )

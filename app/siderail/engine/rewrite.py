@@ -1,0 +1,129 @@
+"""Replaces hits where they sit, and says where that is in the payload as it was received."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from siderail.contract import Finding
+from siderail.engine import embedded
+from siderail.engine.document import ROOT, Document
+from siderail.engine.embedded import Numeral
+from siderail.engine.reading import Hit
+
+Edit = tuple[int, int, str]
+Slot = tuple[int, bool]
+"""A node, and whether its key is meant rather than its value."""
+
+
+def splice(text: str, edits: Iterable[Edit]) -> str:
+    """Apply edits that are in order and do not overlap."""
+    pieces: list[str] = []
+    done = 0
+    for start, end, replacement in edits:
+        pieces += text[done:start], replacement
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+class Rewrite:
+    """Hits, in the order they are written, each with the text that is to stand in its place."""
+
+    def __init__(self, document: Document, hits: Sequence[Hit], replacements: Sequence[str]) -> None:
+        self._document = document
+        self._hits = hits
+        self._edits: dict[Slot, list[Edit]] = defaultdict(list)
+        for (node, in_key, start, end, _), replacement in zip(hits, replacements, strict=True):
+            self._edits[node, in_key].append((start, end, replacement))
+        self._keys = self._rename_keys() if document.keys else {}
+        self._tokens: dict[Slot, tuple[int, int]] = {}
+        self._offsets: dict[Slot, embedded.Offsets] = {}
+
+    def findings(self) -> list[Finding]:
+        findings = []
+        for node, in_key, start, end, kind in self._hits:
+            if self._document.holders:
+                (node, in_key), (start, end, _) = self._lift((node, in_key), (start, end, ""))
+            findings.append(Finding(kind, self._document.pointer(node, self._keys), start, end))
+        return findings
+
+    def payload(self) -> Any:
+        """A new payload that shares every untouched value with the old one."""
+        document = self._document
+        if not document.children:
+            return splice(document.texts[ROOT], self._edits[ROOT, False])
+        outer: dict[Slot, list[Edit]] = defaultdict(list)
+        for slot, edits in self._edits.items():
+            if type(document.values[slot[0]]) is Numeral and not slot[1]:
+                end = len(document.texts[slot[0]])
+                edits = [
+                    (0, 0, '"'),
+                    *((a, b, embedded.escape(text)) for a, b, text in edits),
+                    (end, end, '"'),
+                ]
+            for edit in edits:
+                target, lifted = self._lift(slot, edit)
+                outer[target].append(lifted)
+        changed: dict[int, Any] = {}
+        stale: set[int] = set()
+        for (node, in_key), edits in outer.items():
+            if not in_key:
+                text = document.texts.get(node) or document.values[node]
+                changed[node] = splice(text, sorted(edits, key=lambda edit: edit[:2]))
+            while (node := document.parents[node]) >= ROOT and node not in stale:
+                stale.add(node)
+        for node in sorted(stale, reverse=True):  # children before their parents
+            children = document.children[node]
+            items = [changed[child] if child in changed else document.values[child] for child in children]
+            keys = (self._keys.get(child, document.names[child]) for child in children)
+            changed[node] = items if type(document.values[node]) is list else dict(zip(keys, items, strict=True))
+        return changed[ROOT]
+
+    def _rename_keys(self) -> dict[int, str]:
+        """The new name of each edited key. Those that would collide get `#2`, `#3` and so on."""
+        document = self._document
+        edited: dict[int, list[int]] = defaultdict(list)
+        for node, in_key in self._edits:
+            if in_key:
+                edited[document.parents[node]].append(node)
+        renamed = {}
+        for parent, nodes in edited.items():
+            taken = {document.names[node] for node in set(document.children[parent]).difference(nodes)}
+            copies: Counter[str] = Counter()
+            for node in nodes:
+                key = str(document.names[node])
+                stem, suffix = splice(key, self._edits[node, True]), ""
+                while stem + suffix in taken:
+                    copies[stem] += 1
+                    suffix = f"#{copies[stem] + 1}"
+                self._edits[node, True].append((len(key), len(key), suffix))
+                taken.add(stem + suffix)
+                renamed[node] = stem + suffix
+        return renamed
+
+    def _lift(self, slot: Slot, edit: Edit) -> tuple[Slot, Edit]:
+        """Turn an edit inside a string of JSON into an edit of that string."""
+        document = self._document
+        start, end, text = edit
+        while (holder := document.holder(slot[0])) is not None:
+            if slot not in self._tokens:
+                self._place_tokens(holder)
+            token = self._tokens[slot]
+            if type(document.values[slot[0]]) is Numeral and not slot[1]:
+                start, end = token[0] + start, token[0] + end
+            else:
+                if slot not in self._offsets:
+                    self._offsets[slot] = embedded.Offsets(document.values[holder], *token)
+                start, end, text = self._offsets[slot][start], self._offsets[slot][end], embedded.escape(text)
+            slot = holder, False
+        return slot, (start, end, text)
+
+    def _place_tokens(self, holder: int) -> None:
+        document = self._document
+        names, values = document.names, document.values
+        slots = []
+        for node in document.walk(document.children[holder][0], into_strings=False):
+            if type(names[node]) is str:
+                slots.append((node, True))
+            if isinstance(values[node], str):
+                slots.append((node, False))
+        self._tokens.update(zip(slots, embedded.tokens(values[holder]), strict=True))

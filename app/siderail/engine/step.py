@@ -1,0 +1,162 @@
+"""One guard on one payload: its deadline, its `on_error` and its action."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from time import perf_counter
+from typing import Any
+
+from siderail.contract import Action, ActionTaken, Result
+from siderail.engine import window
+from siderail.engine.check import Check
+from siderail.engine.guard import Guard
+from siderail.engine.outcome import NOTHING, Outcome
+from siderail.engine.rewrite import Rewrite
+from siderail.errors import CannotCheck
+
+Work = Callable[[Guard, Check], Outcome | Awaitable[Outcome | None] | None]
+"""Gives None where the guard does not apply."""
+
+_TAKEN: dict[Action, ActionTaken] = {
+    "block": "blocked",
+    "warn": "warned",
+    "mask": "masked",
+    "override": "overridden",
+    "reask": "reask",
+    "approve": "pending",
+}
+
+
+class Step:
+    __slots__ = ("check", "guard", "outcome", "payload", "replacements", "result", "started")
+
+    def __init__(self, guard: Guard, check: Check) -> None:
+        self.guard = guard
+        self.check = check
+        self.started = perf_counter()
+        self.result = Result(
+            guard.name,
+            guard.type,
+            True,
+            False,
+            guard.blocking,
+            guard.action,
+            "none",
+            guard.severity,
+            guard.floor,
+        )
+        self.outcome: Outcome | None = None
+        self.replacements: list[str] = []
+        """What a mask puts in place of each hit."""
+        self.payload = NOTHING
+        """The payload to carry on with, if this step changed it."""
+
+    @property
+    def halts(self) -> bool:
+        return self.result.enforced and self.result.action_taken in ("blocked", "reask")
+
+    def could_not_run(self, error: BaseException) -> None:
+        self._note(error)
+        self.result.passed = self.guard.on_error == "allow"
+        self.result.action_taken = "none" if self.result.passed else "blocked"
+
+    def could_not_act(self, error: BaseException) -> None:
+        """The guard has already failed, so `on_error: allow` cannot let this through."""
+        self._note(error)
+        self.result.metadata["action_error"] = type(error).__name__
+        self.block()
+
+    def block(self, reason: str | None = None) -> None:
+        self.result.passed = False
+        self.result.action_taken = "blocked"
+        self.result.message = reason or self.result.message
+
+    def _note(self, error: BaseException) -> None:
+        failure = CannotCheck.of(error)
+        self.result.errored = True
+        self.result.message = str(failure)
+        self.result.metadata["cause"] = failure.cause
+
+    async def _act(self, outcome: Outcome) -> None:
+        guard, result = self.guard, self.result
+        result.passed = False
+        result.action_taken = _TAKEN[guard.action]
+        masks = guard.action == "mask" and guard.blocking
+        if outcome.hits:
+            if masks and (pending := guard.placeholders(self.check, outcome.hits)):
+                await self._await_placeholders(pending)
+            if result.action_taken == "blocked":
+                masks = False
+            await self.check.compute(self._locate, outcome, masks)
+        elif guard.action == "mask":
+            if outcome.replacement is NOTHING:
+                self.block()
+            elif masks:
+                self.payload = outcome.replacement
+        if guard.action == "reask" and self.check.request.attempt > guard.retries:
+            self.block()
+
+    async def _await_placeholders(self, pending: Awaitable[list[str]]) -> None:
+        try:
+            async with asyncio.timeout(self.guard.time_limit):
+                self.replacements = await pending
+        except (CannotCheck, TimeoutError) as error:
+            # Carrying on means masking for good: what was found never passes unmasked.
+            self._note(error)
+            if self.guard.on_error == "block":
+                self.block()
+
+    def _locate(self, outcome: Outcome, masks: bool) -> None:
+        self.replacements = self.replacements or [self.guard.placeholder_for(hit.kind) for hit in outcome.hits]
+        rewrite = Rewrite(self.check.document, outcome.hits, self.replacements)
+        self.result.findings = rewrite.findings()
+        if masks:
+            self.payload = rewrite.payload()
+
+
+def inspect(guard: Guard, check: Check) -> Outcome | Awaitable[Outcome] | None:
+    if guard.when is not None and not guard.when.holds(check):
+        return None
+    return guard.inspect(check) if guard.window is None else window.inspect(guard, check)
+
+
+async def take(guard: Guard, check: Check, work: Work = inspect, *, acts: bool = True) -> Step | None:
+    """Run a guard and apply its action. Without `acts`, a failure blocks and a replacement is taken as it is."""
+    step = Step(guard, check)
+    try:
+        if guard.time_limit is None and not check.large:
+            outcome = work(guard, check)
+            if outcome is not None and not isinstance(outcome, Outcome):
+                outcome = await outcome
+        else:
+            outcome = await _within_deadline(guard, check, work)
+    except Exception as error:
+        step.could_not_run(error)
+    else:
+        if outcome is None:
+            return None
+        step.outcome = outcome
+        step.result.score, step.result.message = outcome.score, outcome.reason
+        step.result.metadata.update(outcome.metadata)
+        if not acts:
+            step.payload = outcome.replacement
+            if not outcome.passed:
+                step.block()
+        elif not outcome.passed:
+            try:
+                await step._act(outcome)
+            except Exception as error:
+                step.could_not_act(error)
+    step.result.execution_time_ms = round((perf_counter() - step.started) * 1000, 3)
+    return step
+
+
+async def _within_deadline(guard: Guard, check: Check, work: Work) -> Outcome | None:
+    started = perf_counter()
+    async with asyncio.timeout(guard.time_limit):
+        outcome: Any = await check.compute(work, guard, check)
+        if outcome is not None and not isinstance(outcome, Outcome):
+            outcome = await outcome
+    # Work done inline cannot be interrupted, but a late answer still counts as none.
+    if guard.timeout is not None and perf_counter() - started > guard.timeout:
+        raise TimeoutError
+    return outcome  # type: ignore[no-any-return]

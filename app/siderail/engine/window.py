@@ -1,0 +1,36 @@
+"""Judges a text together with the session's earlier ones, so a request split over turns is seen."""
+
+from dataclasses import replace
+
+from siderail.engine.check import Check
+from siderail.engine.guard import Guard
+from siderail.engine.outcome import Outcome
+
+KEPT_CHARACTERS = 8192
+"""Of each earlier text, its end: the part that the next turn continues."""
+LIFETIME = 24 * 3600
+
+
+async def inspect(guard: Guard, check: Check) -> Outcome:
+    alone = await _judge(guard, check)
+    if not alone.passed:
+        return alone
+    session = check.session
+    name = check.memory.name("window", session, check.policy, guard.name, check.position)
+    [earlier] = await check.memory.read(name)
+    texts = [*(earlier or []), await check.compute(lambda: guard.read(check).prose())]
+    kept = [text[-KEPT_CHARACTERS:] for text in texts[-(guard.window or 1) :]]
+    check.memory.stage(name, kept, LIFETIME, check.memory.group(session), owner=guard.name)
+    if not earlier:
+        return alone
+    whole = guard.model_copy(update={"fields": None})
+    together = await _judge(whole, check.with_payload("\n".join(texts)))
+    if together.passed:
+        return alone
+    # Offsets into the joined text mean nothing in this payload.
+    return replace(together, hits=(), metadata={**together.metadata, "window": len(earlier)})
+
+
+async def _judge(guard: Guard, check: Check) -> Outcome:
+    outcome = await check.compute(guard.inspect, check)
+    return outcome if isinstance(outcome, Outcome) else await outcome

@@ -1,0 +1,29 @@
+"""The one way to say "could not check"."""
+
+from typing import Literal
+
+Cause = Literal[
+    "timeout",
+    "exception",
+    "bad_input",  # the payload, the context or the session is not what the guard needs
+    "store",
+    "unavailable",  # a model or a service cannot be reached, or is at its limit
+    "bad_reply",  # a function, a model or a service answered something unclear
+]
+
+
+class CannotCheck(Exception):
+    """A guard could not run. The message reaches the verdict, so it never holds the caller's data."""
+
+    def __init__(self, cause: Cause, message: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+    @staticmethod
+    def of(error: BaseException) -> "CannotCheck":
+        """Any other exception is recorded by type, since its text may quote the payload."""
+        if isinstance(error, CannotCheck):
+            return error
+        if isinstance(error, TimeoutError):
+            return CannotCheck("timeout", "the guard ran out of time")
+        return CannotCheck("exception", f"the guard raised {type(error).__name__}")

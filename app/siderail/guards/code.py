@@ -1,0 +1,87 @@
+import copy
+import json
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field, GetPydanticSchema, ValidationInfo
+from pydantic_core import core_schema
+
+from siderail import jsonio
+from siderail.contract import Position
+from siderail.engine.check import Check
+from siderail.engine.guard import SERVICE_TIMEOUT, Guard
+from siderail.engine.outcome import NOTHING, PASSED, Outcome
+from siderail.errors import CannotCheck
+from siderail.guards._functions import Runner, resolve
+
+
+@dataclass(frozen=True)
+class CheckInfo:
+    """The function's second argument."""
+
+    position: Position
+    policy: str
+    tool: str | None
+    context: dict[str, Any]
+    session: str | None
+    call_id: str | None
+    attempt: int
+
+
+def _load(reference: str, info: ValidationInfo) -> Runner:
+    if reference.count(":") != 1:
+        raise ValueError("write it as module:name, such as checks:no_resale")
+    return Runner(reference, resolve(reference, info.context))  # type: ignore[arg-type]
+
+
+Function = Annotated[
+    Runner,
+    GetPydanticSchema(lambda *_: core_schema.with_info_after_validator_function(_load, core_schema.str_schema())),
+]
+
+
+class Code(Guard):
+    """Fails where a Python function of yours returns False, a reason or a failing `GuardVerdict`."""
+
+    default_timeout: ClassVar[float | None] = SERVICE_TIMEOUT
+    can_mask: ClassVar[bool] = True
+    selects_text: ClassVar[bool] = False
+
+    function: Function = Field()
+    """`module:name`, in the policy folder or installed. It is called as `fn(payload, check)`, and may be async."""
+
+    async def inspect(self, check: Check) -> Outcome:
+        request = check.request
+        # Copies, so that a function which changes its arguments changes nothing else.
+        payload, context = await check.compute(copy.deepcopy, (check.payload, check.context))
+        info = CheckInfo(
+            check.position,
+            check.policy,
+            request.tool,
+            context,
+            request.session,
+            request.call_id,
+            request.attempt,
+        )
+        answer = await self.function(payload, info)
+        allowed = getattr(answer, "allowed", answer)
+        if allowed is True:
+            return PASSED
+        if isinstance(answer, str):
+            return Outcome(False, answer or None)
+        if allowed is not False:
+            raise CannotCheck("bad_reply", "the function returned neither True, False, a reason nor a verdict")
+        reason, replacement = getattr(answer, "reason", None), getattr(answer, "replacement", None)
+        return Outcome(
+            False,
+            reason if isinstance(reason, str) else None,
+            replacement=await check.compute(_as_json, replacement),
+        )
+
+
+def _as_json(replacement: Any) -> Any:
+    """A replacement that is not JSON is none, so the mask blocks."""
+    try:
+        return NOTHING if replacement is None else jsonio.loads(json.dumps(replacement))
+    except (TypeError, ValueError):
+        return NOTHING

@@ -1,0 +1,15 @@
+from functools import cached_property
+
+from siderail.detectors.hidden import HiddenTextDetector
+from siderail.guards._scanning import ScanningGuard
+
+
+class HiddenText(ScanningGuard):
+    """Fails on characters that hide text from a person, such as tag characters and direction overrides."""
+
+    placeholder: str | None = ""
+    """What a mask leaves in their place. By default nothing."""
+
+    @cached_property
+    def detector(self) -> HiddenTextDetector:
+        return HiddenTextDetector()

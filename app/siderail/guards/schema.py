@@ -1,0 +1,82 @@
+from functools import cached_property
+from typing import Any, NoReturn
+
+import jsonschema_rs
+from pydantic import Field, field_validator
+
+from siderail import jsonio
+from siderail.engine.check import Check
+from siderail.engine.guard import Guard
+from siderail.engine.outcome import PASSED, Outcome
+
+_MOST_PROBLEMS = 5
+
+
+def _stay_local(uri: str) -> NoReturn:
+    raise ValueError("a schema cannot refer to another file or address; copy the definition into `$defs`")
+
+
+def _compile(schema: Any) -> jsonschema_rs.Validator:
+    linear = jsonschema_rs.RegexOptions()
+    return jsonschema_rs.validator_for(schema, retriever=_stay_local, validate_formats=True, pattern_options=linear)
+
+
+class Schema(Guard):
+    """Fails where the payload, or the JSON in a string, does not fit a JSON Schema."""
+
+    definition: Any = Field(alias="schema", json_schema_extra={"type": ["object", "boolean"]})
+    """A JSON Schema with no remote references. `true` asks only for valid JSON."""
+
+    @field_validator("definition")
+    @classmethod
+    def _is_a_schema(cls, definition: Any) -> Any:
+        if not isinstance(definition, dict | bool):
+            raise ValueError("a schema is a mapping, or `true` for any valid JSON")
+        try:
+            _compile(definition)
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            raise ValueError(f"not a usable JSON Schema: {getattr(error, 'message', error)}") from None
+        return definition
+
+    @cached_property
+    def validator(self) -> jsonschema_rs.Validator:
+        return _compile(self.definition)
+
+    def inspect(self, check: Check) -> Outcome:
+        problems = [problem for value in self.arguments(check) for problem in self._problems(value)]
+        return Outcome(False, "; ".join(list(dict.fromkeys(problems))[:_MOST_PROBLEMS])) if problems else PASSED
+
+    def _problems(self, value: Any) -> list[str]:
+        if isinstance(value, str) and not self._wants_text:
+            try:
+                value = jsonio.loads(value)
+            except jsonio.BadJson as error:
+                return [f"not valid JSON: {error}"]
+        value = jsonio.plain(value)
+        if self.validator.is_valid(value):
+            return []
+        errors = zip(self.validator.iter_errors(value), range(_MOST_PROBLEMS), strict=False)
+        return [self._describe(error) for error, _ in errors]
+
+    @cached_property
+    def _wants_text(self) -> bool:
+        """Whether the schema describes a string, which is then taken as it is."""
+        if not isinstance(self.definition, dict):
+            return False
+        kinds = self.definition.get("type", [])
+        choices = self.definition.get("enum", [self.definition.get("const")])
+        return "string" in kinds or all(isinstance(choice, str) for choice in choices)
+
+    def _describe(self, error: jsonschema_rs.ValidationError) -> str:
+        """In the schema's words alone: the library's message quotes the value, and its path the keys."""
+        *steps, keyword = error.schema_path or ["schema"]
+        place = ".".join(str(step) for step in steps if step != "properties") or "the value"
+        if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Required):
+            return f"{place} lacks `{error.kind.property}`"
+        rule = self.definition
+        try:
+            for step in error.schema_path:
+                rule = rule[step]
+        except (LookupError, TypeError):
+            return f"{place} breaks `{keyword}`"
+        return f"{place} breaks `{keyword}: {jsonio.dumps(rule).decode()[:120]}`"

@@ -1,0 +1,54 @@
+from functools import cache, cached_property
+from typing import Any
+
+from siderail.detectors.allow import AllowList
+from siderail.detectors.secrets import SecretDetector, is_secret_name, is_secret_value
+from siderail.engine.check import Check
+from siderail.engine.document import Document
+from siderail.engine.outcome import Outcome, found
+from siderail.engine.reading import Hit, Reading
+from siderail.engine.rewrite import Rewrite
+from siderail.guards._scanning import Allowed, ScanningGuard, allow_list
+
+
+class Secrets(ScanningGuard):
+    """Fails on tokens, private keys, passwords, and any value below a key with a secret's name."""
+
+    allow: list[Allowed] = []
+    """Exact values, and `{pattern: ...}` items, that are not findings."""
+
+    @cached_property
+    def allowed(self) -> AllowList:
+        return allow_list(self.allow)
+
+    @cached_property
+    def detector(self) -> SecretDetector:
+        return SecretDetector(self.allowed) if self.allow else _plain_detector()
+
+    def inspect(self, check: Check) -> Outcome:
+        return found(self.find(self.read(check)))
+
+    def find(self, reading: Reading) -> list[Hit]:
+        hits = reading.find(self.detector.scan)
+        if not (named := reading.labelled(is_secret_name)):
+            return hits
+        below = reading.document.below(named)
+        whole = {
+            node: Hit(node, False, 0, len(text), "secret")
+            for node, text in reading.texts.items()
+            if node in below and is_secret_value(text) and text not in self.allowed
+        }
+        return reading.in_order([*whole.values(), *(hit for hit in hits if hit.in_key or hit.node not in whole)])
+
+
+@cache
+def _plain_detector() -> SecretDetector:
+    """Most policies have several of these guards, and they can share their automata."""
+    return SecretDetector(AllowList())
+
+
+def redact(payload: Any) -> Any:
+    """The payload with its secrets masked."""
+    guard, document = Secrets(name="redact", type="secrets"), Document(payload)
+    hits = guard.find(Reading(document))
+    return Rewrite(document, hits, [guard.placeholder_for(hit.kind) for hit in hits]).payload() if hits else payload

@@ -1,0 +1,120 @@
+"""JSON read without doubt and written without loss: big integers, long decimals and half surrogates."""
+
+import json
+import math
+from dataclasses import is_dataclass
+from typing import Any
+
+import orjson
+
+MAX_DEPTH = 100
+
+
+class BadJson(ValueError):
+    """Names the cause and quotes nothing."""
+
+
+class Spelled(float):
+    """A decimal that Python would write differently, such as 10.50 or one with thirty digits."""
+
+    __slots__ = ("spelling",)
+    spelling: str
+
+    def __repr__(self) -> str:
+        return self.spelling
+
+
+def _decimal(spelling: str) -> float:
+    number = float(spelling)
+    if repr(number) == spelling:
+        return number
+    if math.isinf(number):
+        raise BadJson("a number is out of range")
+    number = Spelled(number)
+    number.spelling = spelling
+    return number
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise BadJson("an object repeats a key")
+    return members
+
+
+def _constant(_: str) -> None:
+    raise BadJson("NaN and Infinity are not JSON")
+
+
+_decode = json.JSONDecoder(object_pairs_hook=_object, parse_float=_decimal, parse_constant=_constant).decode
+
+
+def loads(source: bytes | str, envelope: int = 0) -> Any:
+    """Parse, or raise `BadJson`. The first `envelope` levels do not count towards the depth limit."""
+    too_deep = f"it is nested deeper than {MAX_DEPTH} levels"
+    try:
+        text = source if isinstance(source, str) else source.decode()
+        value = _decode(text.removeprefix("\ufeff"))
+    except json.JSONDecodeError as error:
+        raise BadJson(f"{error.msg.removesuffix(' at')} at character {error.pos}") from None
+    except UnicodeDecodeError:
+        raise BadJson("it is not UTF-8") from None
+    except RecursionError:
+        raise BadJson(too_deep) from None
+    except BadJson:
+        raise
+    except ValueError:
+        raise BadJson("an integer has too many digits") from None
+    if _deeper_than(value, MAX_DEPTH + envelope):
+        raise BadJson(too_deep)
+    return value
+
+
+def _deeper_than(value: Any, limit: int) -> bool:
+    level = [value]
+    for _ in range(limit + 1):
+        containers = [item for item in level if type(item) in (dict, list)]
+        if not containers:
+            return False
+        level = []
+        for container in containers:
+            level += container.values() if type(container) is dict else container
+    return True
+
+
+def dumps(value: Any) -> bytes:
+    """Write JSON values and dataclasses."""
+    try:
+        return orjson.dumps(value, default=_fragment)
+    except TypeError:  # orjson writes neither half a surrogate pair nor more than 64 bits
+        return _write(value).encode()
+
+
+def _fragment(value: Any) -> orjson.Fragment:
+    if isinstance(value, Spelled):
+        return orjson.Fragment(value.spelling)
+    raise TypeError
+
+
+def _write(value: Any) -> str:
+    if is_dataclass(value):
+        value = vars(value)
+    if isinstance(value, dict):
+        return "{" + ",".join([f"{json.dumps(str(key))}:{_write(item)}" for key, item in value.items()]) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join([_write(item) for item in value]) + "]"
+    return value.spelling if isinstance(value, Spelled) else json.dumps(value)
+
+
+def plain(value: Any) -> Any:
+    """A copy that native libraries accept: exact floats, 64-bit integers and whole characters."""
+    kind = type(value)
+    if kind is str:
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if kind is dict:
+        return {plain(key): plain(item) for key, item in value.items()}
+    if kind is list:
+        return [plain(item) for item in value]
+    if kind is Spelled or (kind is int and not -(2**63) <= value < 2**63):
+        return float(str(value))
+    return value

@@ -1,0 +1,142 @@
+"""Optimistic transactions on the store: read, decide, and write only if nothing was changed meanwhile."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+from siderail.errors import CannotCheck
+from siderail.state.store import Change, Store
+
+if TYPE_CHECKING:
+    from siderail.state.seal import Seal
+
+_KEY_CHECK = "key-check"
+_KEY_CHECK_LIFETIME = 400 * 86400
+
+
+def is_redis(location: str) -> bool:
+    return location.startswith(("redis://", "rediss://"))
+
+
+class Memory:
+    """The store and its key. Neither is touched, or even imported, until a guard needs it."""
+
+    def __init__(self, location: str | None, key: str | None = None) -> None:
+        """`location` is a folder or a Redis URL. A folder makes its own key if none is given."""
+        self._location = location
+        self._key = key
+        self._key_checked = False
+        self.locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    @staticmethod
+    def scratch() -> "Memory":
+        """One that ends with this object."""
+        return Memory(None, secrets.token_hex())
+
+    @cached_property
+    def store(self) -> Store:
+        if self._location and is_redis(self._location):
+            from siderail.state.redis import RedisStore
+
+            return RedisStore(self._location)
+        from siderail.state.sqlite import SqliteStore
+
+        return SqliteStore(self._folder() / "state.db" if self._location else None)
+
+    @cached_property
+    def seal(self) -> "Seal":
+        from siderail.state.seal import Seal, key_in
+
+        try:
+            return Seal(self._key or key_in(self._folder()))
+        except OSError as error:
+            raise _unwritable(error) from None
+
+    def _folder(self) -> Path:
+        folder = Path(str(self._location))
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise _unwritable(error) from None
+        return folder
+
+    async def check_key(self) -> None:
+        """Under another key every record would seem absent, and every budget fresh. Refuse instead."""
+        while not self._key_checked:
+            [record] = await self.store.read([_KEY_CHECK])
+            if record is not None:
+                self._key_checked = self.seal.open(_KEY_CHECK, record)
+            else:
+                mark = Change(_KEY_CHECK, None, self.seal.close(_KEY_CHECK, True), _KEY_CHECK_LIFETIME)
+                self._key_checked = await self.store.swap([mark])
+
+    async def erase(self, session: str) -> None:
+        await self.check_key()
+        await self.store.erase(self.seal.name("session", session))
+
+    async def close(self) -> None:
+        if "store" in vars(self):
+            await self.store.close()
+
+
+def _unwritable(error: OSError) -> CannotCheck:
+    return CannotCheck("store", f"the state folder cannot be written ({error.strerror}); set --state")
+
+
+class Transaction:
+    """What one check has read, and what it will write if it ends as `allow`."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self.staged: dict[str, Change] = {}
+        self.owners: set[str] = set()
+        """The guards that count on the commit."""
+        self._seen: dict[str, bytes | None] = {}
+
+    def name(self, kind: str, *parts: Any) -> str:
+        """The name of a record, from any JSON values. It gives none of them away."""
+        return self.memory.seal.name(kind, *parts)
+
+    def group(self, session: str | None) -> str | None:
+        """The group of the records that are erased with a session."""
+        return self.name("session", session) if session else None
+
+    async def read(self, *names: str) -> list[Any]:
+        """In one round trip. None for a record that is not there."""
+        await self.memory.check_key()
+        records = await self.memory.store.read(names)
+        self._seen.update(zip(names, records, strict=True))
+        return [record and self.memory.seal.open(name, record) for name, record in zip(names, records, strict=True)]
+
+    def stage(self, name: str, value: Any, lifetime: float, group: str | None = None, owner: str | None = None) -> None:
+        """Plan to write a record, or with None to delete it. One that was not read must not exist."""
+        record = None if value is None else self.memory.seal.close(name, value)
+        self.staged[name] = Change(name, self._seen.get(name), record, lifetime, group)
+        if owner is not None:
+            self.owners.add(owner)
+
+    async def commit(self) -> bool:
+        """False if another check changed one of the records first. Either way nothing stays staged."""
+        changes, self.staged = list(self.staged.values()), {}
+        return not changes or await self.memory.store.swap(changes)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Queue behind this process's other writers of the same records, so that a busy one causes no storm."""
+        async with AsyncExitStack() as stack:
+            for name in sorted(self.staged):
+                await stack.enter_async_context(self.memory.locks.setdefault(name, asyncio.Lock()))
+            yield
+
+    async def write_now(self, names: list[str], decide: Callable[..., None]) -> None:
+        """Apart from the check's own commit: `decide(transaction, *records)` stages, until that goes through."""
+        own = Transaction(self.memory)
+        decide(own, *await own.read(*names))
+        async with own.turn():
+            while not await own.commit():
+                decide(own, *await own.read(*names))

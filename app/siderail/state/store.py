@@ -1,0 +1,37 @@
+"""All that a back end has to do. The logic of every feature sits above this, written once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from siderail.errors import CannotCheck
+
+
+class Change(NamedTuple):
+    name: str
+    expected: bytes | None
+    """What the record must still hold. None if it must not exist."""
+    value: bytes | None
+    """None deletes it."""
+    lifetime: float
+    group: str | None = None
+    """Lets the record be listed and erased with others."""
+
+
+class Store(Protocol):
+    """Named records that expire. Every method raises `CannotCheck` when the store fails."""
+
+    async def read(self, names: Sequence[str]) -> list[bytes | None]: ...
+
+    async def swap(self, changes: Sequence[Change]) -> bool:
+        """Make all the changes, or none if any record is not as expected."""
+
+    async def members(self, group: str, offset: int, limit: int) -> tuple[list[str], int]:
+        """A page of a group's names, the soonest to expire first, and how many it has in all."""
+
+    async def erase(self, group: str) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+def failure(error: Exception) -> CannotCheck:
+    return CannotCheck("store", f"the store failed with {getattr(error, 'sqlite_errorname', type(error).__name__)}")

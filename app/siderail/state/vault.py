@@ -1,0 +1,52 @@
+"""A session's reversible placeholders, and the values that they stand for."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from siderail.state.memory import Transaction
+
+MAX_VALUES = 2000
+"""In one session. Further values are masked for good."""
+MAX_VALUE_LENGTH = 1000
+NUMBERS_LIFETIME = 90 * 86400
+"""The counters hold no text and outlive the values, so an old placeholder never comes to mean a new value."""
+
+
+async def assign(
+    memory: Transaction, session: str, values: Sequence[tuple[str, str]], origin: str, lifetime: float
+) -> dict[tuple[str, str], str]:
+    """The placeholder of each (KIND, value), numbered in the order given where it is new."""
+    vault_name, numbers_name = memory.name("vault", session), memory.name("numbers", session)
+    known: dict[tuple[str, str], str] = {}
+
+    def decide(transaction: Transaction, vault: Any, numbers: Any) -> None:
+        entries, numbers = vault["entries"] if vault else {}, numbers or {}
+        changed = not vault or time.time() - vault["renewed"] > lifetime / 10
+        known.clear()
+        known.update({(entry["kind"], entry["value"]): placeholder for placeholder, entry in entries.items()})
+        for kind, value in values:
+            if (kind, value) not in known:
+                if len(entries) >= MAX_VALUES or len(value) > MAX_VALUE_LENGTH:
+                    continue
+                numbers[kind] = numbers.get(kind, 0) + 1
+                known[kind, value] = f"[{kind}_{numbers[kind]}]"
+                entries[known[kind, value]] = {"kind": kind, "value": value, "origins": []}
+            origins = entries[known[kind, value]]["origins"]
+            if origin not in origins:
+                origins.append(origin)
+                changed = True
+        if changed:
+            group = memory.group(session)
+            transaction.stage(vault_name, {"entries": entries, "renewed": time.time()}, lifetime, group)
+            transaction.stage(numbers_name, numbers, lifetime + NUMBERS_LIFETIME)
+
+    await memory.write_now([vault_name, numbers_name], decide)
+    return known
+
+
+async def reveal(memory: Transaction, session: str, origins: Sequence[str]) -> dict[str, str]:
+    """The value of each placeholder that was seen at one of these positions."""
+    [vault] = await memory.read(memory.name("vault", session))
+    entries = vault["entries"] if vault else {}
+    return {name: entry["value"] for name, entry in entries.items() if set(entry["origins"]) & set(origins)}
