@@ -1,0 +1,18 @@
+"""Finds credentials: vendors' tokens, private keys, and passwords wherever they are written."""
+
+from siderail.detectors.allow import AllowList
+from siderail.detectors.scanner import Scanner
+from siderail.detectors.secrets import named, private_keys, requests, tokens
+from siderail.detectors.secrets.names import is_secret_name
+from siderail.detectors.secrets.values import is_secret_value
+
+__all__ = ["RULES", "SecretDetector", "is_secret_name", "is_secret_value"]
+
+RULES = (*tokens.RULES, *private_keys.RULES, *named.RULES, *requests.RULES)
+
+
+class SecretDetector(Scanner):
+    """Finds spans of the kind `secret`, except the values that `allow` excuses."""
+
+    def __init__(self, allow: AllowList | None = None) -> None:
+        super().__init__(RULES, allow)

@@ -1,0 +1,45 @@
+"""Tells generated strings from words and identifiers."""
+
+import re
+import string
+from itertools import pairwise
+
+# The letters that commonly follow each letter in English words and in identifiers.
+_FOLLOWERS = (
+    "a:bcdfgiklmnprstuvwxy b:aeijlorsuy c:acehiklortu d:adeilorsu e:abcdefgilmnpqrstvwxy f:aefilortu "
+    "g:aehilnorsu h:aeiortu i:abcdefglmnoprstvxz j:eos k:eis l:adeilostuy m:abeimopsuy "
+    "n:acdefgiklnopstuv o:abcdfgiklmnoprstuvw p:aeiloprstuy q:u r:acdefgiklmnorstuvy s:acehiklopstuwy "
+    "t:acdehiloprstuy u:abcdegilmnprst v:aeio w:aehinor x:ceipt y:opst z:e"
+)
+_WORD_PAIRS = frozenset(
+    pair
+    for letter, _, *followers in _FOLLOWERS.split()
+    for follower in followers
+    for pair in (letter + follower, letter.upper() + follower, (letter + follower).upper())
+)
+_ODD_PAIRS = frozenset(
+    (first, second)
+    for first in string.ascii_letters + string.digits
+    for second in string.ascii_letters + string.digits
+    if first + second not in _WORD_PAIRS
+)
+_LONG_NUMBER = re.compile(r"[0-9a-f]{16}|[0-9A-F]{16}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-")
+_DIGITS = re.compile("[0-9][0-9]+")
+_FILLERS = ("x" * 8, "X" * 8, "0" * 16)
+_ENOUGH = 64  # Characters; more would not change the answer.
+
+LIKELY = 0.28
+"""Few identifiers are odder than this, and hardly any generated string of 20 characters is less odd."""
+
+CERTAIN = 0.4
+"""For text with little else to say that it is a secret."""
+
+
+def looks_random(text: str, threshold: float = LIKELY) -> bool:
+    """Whether this share of neighbouring characters, or more, would be out of place in words."""
+    text = text[-_ENOUGH:]
+    if any(map(text.__contains__, _FILLERS)):
+        return False
+    letters = _DIGITS.sub("0", text)  # A number is as much at home in a name as in a token.
+    odd = sum(map(_ODD_PAIRS.__contains__, pairwise(letters)))
+    return odd >= max(2, threshold * (len(letters) - 1)) or _LONG_NUMBER.search(text) is not None

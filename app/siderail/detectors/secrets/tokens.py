@@ -1,0 +1,143 @@
+"""Rules for secrets that their own shape gives away: vendors' tokens and JWTs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+
+from siderail.detectors.scanner import Rule
+from siderail.detectors.secrets.randomness import CERTAIN, LIKELY, looks_random
+from siderail.detectors.secrets.rule import Stretches, before, secret_rule
+from siderail.detectors.secrets.shapes import ALPHABETS, PART
+from siderail.detectors.secrets.vendors import BY_PREFIX, BY_SHAPE
+
+_SHORT = 3  # A prefix of this length also ends words, as `sk-` does `task-`.
+_BY_CHANCE = 4  # A prefix of this length turns up in base64.
+_SHORTEST_BODY = 16
+_CAPITALS = 0.15
+_WORD_START = r"\b|_|\[[0-9;]*m"  # The last is a terminal's colour code.
+
+
+def _prefixes(shape: str) -> Iterator[str]:
+    """Each way in which a shape can start."""
+    pieces = re.split(r"\((.*?)\)", shape.partition("<")[0])
+    return map("".join, product(*(piece.split("|") for piece in pieces)))
+
+
+def _body(shape: str) -> str:
+    """A pattern for what follows the prefix: any length, and any URL-safe character too."""
+    rest = shape[shape.index("<") :].replace("<base64", "+/=")
+    marks = "".join(mark for mark in "+/=.:$" if mark in rest)
+    last = r"[\w+/=-]" if "+" in marks else r"[\w-]"  # A full stop after a token ends the sentence.
+    return rf"[\w{marks}-]{{{_SHORTEST_BODY - 1},}}{last}"
+
+
+def _prefixed_pattern() -> str:
+    groups = defaultdict(set)
+    for shape in BY_PREFIX.values():
+        for prefix in _prefixes(shape):
+            start = f"(?:{_WORD_START})" if len(prefix) <= _SHORT or prefix.isalpha() else ""
+            groups[_body(shape), start].add(re.escape(prefix))
+    # Of two prefixes that both fit, the one with the wider body must be tried first.
+    ordered = sorted(groups.items(), key=lambda group: -len(group[0][0]))
+    return "|".join(f"{start}(?:{'|'.join(sorted(prefixes))}){body}" for (body, start), prefixes in ordered)
+
+
+_PREFIXES = frozenset(prefix for shape in BY_PREFIX.values() for prefix in _prefixes(shape))
+_PREFIX_LENGTHS = sorted({len(prefix) for prefix in _PREFIXES}, reverse=True)
+_LEAD = re.compile(r"(?:_|\[[0-9;]*m)?")
+_UNBROKEN = re.compile(r"[0-9a-z]{16}|[A-Z]|[0-9a-f]{8}-[0-9a-f]{4}-")
+_BASE64_BACKWARDS = re.compile(r"[A-Za-z0-9+/]*(?:[=:-]\d{3}ahs)?")
+_URL_SAFE_BACKWARDS = re.compile(r"[A-Za-z0-9_-]*(?:[=:]\d{3}ahs)?")
+
+
+def _judge_prefixed(text: str, start: int, end: int) -> Stretches:
+    start = lead.end() if (lead := _LEAD.match(text, start)) else start
+    prefix = next(filter(_PREFIXES.__contains__, (text[start : start + n] for n in _PREFIX_LENGTHS)))
+    body = text[start + len(prefix) : end]
+    if (
+        _is_generated(body, CERTAIN if len(prefix) <= _SHORT else LIKELY)
+        # Pods and branches are named with short lower-case parts: `sk-worker-7d9f8b6c5d-x2x4z`.
+        and (len(prefix) > _BY_CHANCE or (_UNBROKEN.search(body) and not _in_base64(text, start, prefix)))
+    ):
+        yield start, end
+
+
+def _judge_shaped(text: str, start: int, end: int) -> Stretches:
+    start += text[start] == "_"
+    token, following = text[start:end], text[end : end + 1]
+    cut_short = following.isascii() and (following.isalnum() or (following == "+" and token.isalnum()))
+    if not cut_short and _is_generated(token, CERTAIN) and not _in_base64(text, start, token[:_BY_CHANCE]):
+        yield start, end
+
+
+def _is_generated(token: str, threshold: float) -> bool:
+    # Random capitals look more like words than mixed case does, and few names are one long run of them.
+    return looks_random(token, _CAPITALS if token.isupper() and token.isalnum() else threshold)
+
+
+def _in_base64(text: str, start: int, prefix: str) -> bool:
+    """Whether what looks like a token's start is only the middle of a digest or of encoded data."""
+    lead = before(text, start, _BASE64_BACKWARDS if prefix.isalnum() else _URL_SAFE_BACKWARDS)
+    return lead.startswith("sha") or (len(lead) > 4 and not lead.islower() and looks_random(lead, CERTAIN))
+
+
+def _shaped_pattern(shape: str) -> str:
+    def translate(part: re.Match[str]) -> str:
+        if part["choices"] is not None:
+            return f"(?:{'|'.join(map(re.escape, part['choices'].split('|')))})"
+        if part["literal"]:
+            return re.escape(part["literal"])
+        characters = f"[{re.escape(ALPHABETS[part['alphabet']])}]"
+        return f"{characters}{{{part['size'].replace('-', ',')}}}"
+
+    return PART.sub(translate, shape)
+
+
+RULES: tuple[Rule, ...] = (
+    secret_rule(
+        "token with a vendor's prefix",
+        _prefixed_pattern(),
+        _judge_prefixed,
+        hits=(
+            "密钥«ghp_<alnum 36>»。",
+            "\x1b[32m«sk-<alnum 48>»\x1b[0m",
+            "MY_«hf_<letters 34>»",
+            "acme-«glpat-<url 20>»",
+            "https://maps.example.com/js?key=«AIza<url 35>»&v=3",
+            "Use «SG.<url 22>.<url 43>».",
+        ),
+        misses=(
+            "hf_hub_download_with_retry(npm_config_user_agent_header)",
+            "sk-your-api-key-goes-here or ghp_" + "x" * 36,
+            "pod sk-worker-7d9f8b6c5d-x2x4z",
+            "task-<alnum 32>",
+            "a.py,sha256=Qx7ghp_<url 36>,120",
+            "pk_live_<alnum 24> and re_<alnum 24>",
+        ),
+    ),
+    secret_rule(
+        "token of a vendor's shape",
+        rf"(?:\b|_)(?:{'|'.join(map(_shaped_pattern, BY_SHAPE.values()))})",
+        _judge_shaped,
+        hits=("https://api.telegram.org/«bot<digits 10>:AA<url 33>»/getMe",),
+        misses=("s.getElementsByClassNameAt(0)", "1767225600:<uuid 36>", "Zq9Xk2Jw<alnum 20>/EAA<alnum 70>"),
+    ),
+    secret_rule(
+        "Azure storage, Cosmos DB or registry key",
+        # Counting from every `+` and `/` would multiply the automaton's states, so the judge counts.
+        r"[A-Za-z0-9+/]+(?:\+ASt|ACDb|\+ACR)[A-Za-z0-9+/]{6}(?:==|\b)",
+        lambda text, start, end: [(start, end)] if end - start in (52, 88) else [],
+        hits=("az storage ls «<base64 76>+ASt<base64 6>==»",),
+        misses=("<base64 200>+ASt<base64 6>==",),
+    ),
+    secret_rule(
+        "JSON Web Token",
+        r"eyJ[\w-]{8,}={0,2}\.\.?[\w-]{8,}={0,2}(?:\.[\w-]+){0,3}",
+        hits=(
+            "«eyJhbGci<url 28>.eyJ<url 60>.<url 43>». Next",
+            "«eyJhbGci<url 28>..<url 16>.<url 60>.<url 22>»",
+        ),
+        misses=("eyJhbGciOi...", "eyJ<alnum 4>.<alnum 4>"),
+    ),
+)

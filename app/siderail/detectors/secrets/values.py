@@ -1,0 +1,105 @@
+"""Whether the value under a secret's name is a secret, or only stands for one."""
+
+import re
+
+from siderail.detectors.secrets.names import Holds, holds, words_of
+from siderail.detectors.secrets.randomness import CERTAIN, looks_random
+
+SCHEME = r"(?i:bearer|basic|token|bot|api-?key|key|ssws|negotiate|ntlm|oauth|jwt|dpop|splunk|hmac)"
+"""What stands before the credential in an authorization header."""
+
+_MASK = r"\[[A-Z][A-Z_]{2,}\d*\]"
+_INTERPOLATION = r"[$#]\{[^{}]*\}|\{\{[^{}]*\}\}|\$\([^()]*\)|\{[\w.\[\]'\"()!]*\}|%\(\w+\)s"
+_PLACEHOLDER = re.compile(
+    rf"""(?:{SCHEME}\s+)?(?:
+      (?:{_MASK}|\$?(?:{_INTERPOLATION})|[:\s])++(?:\#\d+)?
+    | \$(?:env:)?(?:[A-Z][A-Z_]*\d?|[A-Z][A-Z\d]*_[A-Z\d_]*|[a-z]+_[a-z_]+|\d)
+    | (?i:\$[a-z]*(?:pass|password|pwd|secret|token|key))
+    | %[A-Za-z_]+% | %[sv] | <%.*%> | \{{%.*%\}} | @[A-Z_]+@ | __[A-Z_]+__
+    | <+[A-Za-z][A-Za-z_ .:/'-]*\d?>+ | \[[A-Za-z][A-Za-z_ -]*\]
+    | (?:os\.environ|os\.[gG]etenv|process\.env|import\.meta\.env|System\.getenv|ENV)[.\[(/].*
+    | (?:op|vault|secretmanager)://.* | arn:aws:(?:secretsmanager|ssm):.* | env:[A-Z_]+
+    | [\w-]{{0,16}}?(?:[*•●]{{3,}}+|\.\.\.++|…)[\w-]{{0,4}} | (?:[A-Za-z]+[_-]){{0,3}}[xX]{{3}}[xX_-]*+
+    | (?i:
+        (?:[a-z]+[_-]){{0,2}}(?:your|insert|paste|enter|replace|put)[_ -][a-z_ -]+
+      | your[a-z]*(?:key|token|secret|password)(?:here)?
+      | [a-z_ -]+[_ -]here
+      | \**(?:redacted|masked|hidden|filtered|removed|placeholder|change[_-]?(?:me|this)|todo|tbd)\**
+    ))""",
+    re.VERBOSE,
+)
+_LONGEST_PLACEHOLDER = 200
+_PARTLY_FILLED_IN = re.compile(
+    rf"{_MASK}|[$#]\{{[A-Za-z_]+[\w.]*[}}:\[(]|\$\{{\{{|\{{\{{[ .a-z]|\{{[a-z_.]*\}}|\$\([a-z]+\b|%\(\w+\)s"
+    r"|%s\b|[:/_-]\$[A-Z_]{3}"
+)
+
+
+def is_secret_value(text: str) -> bool:
+    """False only for empty text, variable references, placeholders and masks."""
+    text = text.strip()
+    return bool(text) and (len(text) > _LONGEST_PLACEHOLDER or not _PLACEHOLDER.fullmatch(text))
+
+
+def is_literal(text: str) -> bool:
+    """Whether a value found in text is the thing itself, with nothing still to be filled in."""
+    return is_secret_value(text) and not _PARTLY_FILLED_IN.search(text)
+
+
+# Where a secret is kept, or what was computed from it.
+_NOT_THE_SECRET = re.compile(
+    r"[a-z][a-z0-9+]*://|(?:~|\.{0,2})/[a-z.][a-z0-9_.-]*(?:/|$)|[A-Z]:\\|arn:|urn:"
+    r"|\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*)\$|pbkdf2[_:]|sha\d+[:$-]|\{[A-Z]+\d*\}"
+    r"|[\w./-]*\.(?:pem|key|json|txt|crt|p12|jks|ya?ml|py|js|html|go|rs)$|[~^<>=]*v?\d+\.\d+\.[\dx]"
+)
+# What a schema, a form or a report says about a secret in the place of its value.
+_DESCRIPTIONS = frozenset(
+    """
+    true false yes no on off none null nil undefined unset set empty blank default auto required optional
+    enabled disabled unknown invalid incorrect wrong correct valid missing expired changed ok error failed
+    str string bytes byte bool boolean int integer number text any object char varchar void never unicode
+    value name type field file path env prompt stdin ask input same below above not example dummy fake
+    pass passwd password passwords passphrase pwd pw pin secret secrets token key auth credential credentials
+    api access private client user username my the a an new old current your confirm x id test foo bar
+    """.split()  # noqa: SIM905
+)
+_LETTERS_ONLY = re.compile(r"[\W_]{0,2}[^\W\d_]+(?:[ _.:/-]{1,2}[^\W\d_]+)*+[\W_]{0,2}\d?")
+_PASSPHRASE = re.compile(r"[a-z]+(?: [a-z0-9]+){2,}")
+_KEY_CHARACTERS = re.compile(r"[!-~]+")
+_SHORTEST = {Holds.PASSWORD: 4, Holds.KEY: 8, Holds.MAYBE_KEY: 12}
+
+
+def fits(value: str, name: str, sort: Holds) -> bool:
+    """Whether a literal value, found in text beside this name, is the secret that the name promises."""
+    if len(value) < _SHORTEST[sort] or _NOT_THE_SECRET.match(value) or not is_literal(value):
+        return False
+    if sort is Holds.MAYBE_KEY:
+        return is_generated(value)
+    if words_of(name)[-1:] in (["pin"], ["code"], ["otp"], ["cvv"], ["cvc"]):
+        return value.isdigit()
+    if " " in value:
+        return sort is Holds.PASSWORD and _is_passphrase(value)
+    return any(map(str.isalnum, value)) and not _describes(value, name)
+
+
+def is_generated(value: str) -> bool:
+    """Whether a value looks like a key, whatever its name."""
+    is_key = _KEY_CHARACTERS.fullmatch(value) and not value.isdigit() and not _NOT_THE_SECRET.match(value)
+    return bool(is_key) and looks_random(value, CERTAIN)
+
+
+def _is_passphrase(value: str) -> bool:
+    return _PASSPHRASE.fullmatch(value) is not None and _DESCRIPTIONS.isdisjoint(value.split()[1:])
+
+
+def _describes(value: str, name: str) -> bool:
+    """Whether a value is only a word about secrets, or the name of one."""
+    if not _LETTERS_ONLY.fullmatch(value):
+        return False
+    words = set(words_of(value))
+    if words <= _DESCRIPTIONS.union(words_of(name)):
+        return True
+    if value.isupper() and "_" in value:
+        return True
+    # `X-Vault-Token` names a header, where `super-secret-password` is a poor password.
+    return holds(value) is not None and (len(words) > 1 or not value.isascii()) and "super" not in words
