@@ -46,11 +46,14 @@ class Source:
                 Problem(file, None, f"nested too deeply, or over {MAX_VALUES} values with its aliases")
             )
 
-    def report(self, location: Location, message: str) -> None:
-        """Note a problem at the nearest place that the file has."""
+    def line(self, location: Location) -> int:
+        """The line of the nearest place that the file has."""
         while location and location not in self._lines:
             location = location[:-1]
-        self.problems.append(Problem(self.file, self._lines.get(location, 1), message))
+        return self._lines.get(location, 1)
+
+    def report(self, location: Location, message: str) -> None:
+        self.problems.append(Problem(self.file, self.line(location), message))
 
     def validate(self, model: type[M], data: Any, at: Location = (), context: Any = None) -> M | None:
         try:

@@ -1,0 +1,1 @@
+"""A policy author's tools: tests of a policy, and its measurement on labelled rows."""

@@ -1,0 +1,1 @@
+"""`siderail test`: the cases in `<policy>.test.yaml`, run against the policy beside them."""

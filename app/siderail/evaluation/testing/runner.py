@@ -1,0 +1,61 @@
+"""Runs a case against a store of its own."""
+
+from dataclasses import dataclass
+from time import perf_counter
+
+from siderail.contract import CheckRequest
+from siderail.engine.executor import Executor
+from siderail.evaluation.checking import waiting_for_all
+from siderail.evaluation.testing.differences import differences
+from siderail.evaluation.testing.suite import Case
+
+
+@dataclass
+class Failure:
+    line: int
+    where: str
+    """Which step and which repetition, where the case has several."""
+    differences: list[str]
+
+
+@dataclass
+class Tested:
+    case: Case
+    failure: Failure | None
+    seconds: float
+
+
+async def run_case(case: Case) -> Tested:
+    executor, started = Executor(), perf_counter()
+    try:
+        return Tested(case, await _first_failure(case, executor), perf_counter() - started)
+    finally:
+        await executor.memory.close()
+
+
+async def _first_failure(case: Case, executor: Executor) -> Failure | None:
+    """The steps after it would start from a state that the case did not intend."""
+    policy, asked = waiting_for_all(case.policy), None
+    for number, (line, step) in enumerate(case.steps, 1):
+        where = f"step {number}" if len(case.steps) > 1 else ""
+        if step.approval and asked is None:
+            return Failure(line, where, ["approval: no earlier step was pending"])
+        if asked and step.approval in ("approved", "denied"):
+            await executor.approvals.decide(asked, step.approval == "approved")
+        request = CheckRequest(
+            step.payload,
+            policy.name,
+            tool=step.tool,
+            context=step.context,
+            session=step.session,
+            call_id=step.call_id,
+            attempt=step.attempt,
+            approval=asked if step.approval else None,
+        )
+        for time in range(1, step.repeat + 1):
+            verdict = await executor.check(policy, step.position, request)
+            asked = verdict.approval.id if verdict.approval else asked
+            if found := list(differences(step.expect, verdict)):
+                repetition = f"time {time} of {step.repeat}" if step.repeat > 1 else ""
+                return Failure(line, ", ".join(filter(None, [where, repetition])), found)
+    return None
