@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import chain, groupby
 
-from siderail.detectors.view import View
+from siderail.detectors.view import LazyRewrite, View, split
 
 __all__ = ["FOLDABLE", "View", "fold", "fold_view"]
 
@@ -27,6 +27,8 @@ _HYPHENS = "\u2010\u2011\u2012\u2013\u2212\ufe63"
 # Accents, kana voicing marks and Hangul jamo, which join the letter before them.
 _MARKS = "\u0300-\u036f\u1161-\u1175\u11a8-\u11c2\u3099\u309a"
 _LONGEST_FORM = 6  # The few longer ones are whole phrases, and would only multiply a text's size.
+_FEW = 12  # Up to so many different characters, replacing each in turn beats cutting the text up.
+_ASCII = bytes(range(128))
 
 _normalize = partial(unicodedata.normalize, "NFKC")
 
@@ -41,7 +43,10 @@ def _folds() -> dict[str, str]:
         form = str(int(char)) if char.isdecimal() else _normalize(char)
         if form != char and len(form) <= _LONGEST_FORM:
             folds[char] = form
-    return folds | dict.fromkeys(_HYPHENS, "-") | dict.fromkeys(_characters(_INVISIBLE), "")
+    folds |= dict.fromkeys(_HYPHENS, "-") | dict.fromkeys(_characters(_INVISIBLE), "")
+    # A form can hold a character that folds in turn, as a superscript minus does.
+    table = str.maketrans(folds)
+    return {char: form.translate(table) for char, form in folds.items()}
 
 
 def _ranges(chars: Iterable[str]) -> str:
@@ -52,7 +57,9 @@ def _ranges(chars: Iterable[str]) -> str:
 
 _FOLDS = _folds()
 # `re` looks a character up in a table only below U+10000, so the planes above are one range.
-_CHANGED = re.compile(f"([{_ranges(c for c in _FOLDS if c <= chr(0xFFFF))}\U00010000-\U000e0fff])")
+_CHANGING = f"{_ranges(char for char in _FOLDS if char <= chr(0xFFFF))}\U00010000-\U000e0fff"
+_CHANGED = re.compile(f"([{_CHANGING}])")
+_CHANGED_OR_MARK = re.compile(f"[{_CHANGING}{_MARKS}]")
 _MARK = re.compile(f"[{_MARKS}]")
 _MARKED_LETTER = re.compile(f"([^{_MARKS}][{_MARKS}]{{1,4}})")
 
@@ -66,7 +73,23 @@ def fold(text: str) -> View:
 
 def fold_view(view: View) -> View:
     """The view itself if folding changes nothing."""
-    if view.text.isascii():
+    text = view.text
+    if text.isascii():
         return view
-    view = view.rewrite(_CHANGED, lambda char: _FOLDS.get(char, char))
-    return view.rewrite(_MARKED_LETTER, _normalize) if _MARK.search(view.text) else view
+    beyond_ascii = text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
+    found = set(_CHANGED_OR_MARK.findall(beyond_ascii))
+    changed = found & _FOLDS.keys()
+    if len(changed) > _FEW:
+        view = view.rewrite(_CHANGED, _fold_character)
+    elif changed:
+        folded = text
+        for char in changed:
+            folded = folded.replace(char, _FOLDS[char])
+        view = LazyRewrite(view, folded, lambda: split(text, _CHANGED, _fold_character))
+    if _MARK.search("".join(map(_fold_character, found))):
+        view = view.rewrite(_MARKED_LETTER, _normalize)
+    return view
+
+
+def _fold_character(char: str) -> str:
+    return _FOLDS.get(char, char)

@@ -74,7 +74,10 @@ class Regex:
             if start < 0:
                 return
             if self._capture:
-                start, end = next((group for group in groups[1:] if group[0] >= 0), groups[0])
+                for group in groups[1:]:
+                    if group[0] >= 0:
+                        start, end = group
+                        break
             if start == end:
                 position = end + re2._re2.CharLenToBytes(data, end, 1) if end < size else size
                 continue

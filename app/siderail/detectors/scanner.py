@@ -38,6 +38,8 @@ class Rule:
     """How many characters after the match the judge may read, beyond the first."""
     whole: bool = False
     """The value is the match, whatever groups the pattern has."""
+    sign: str = ""
+    """A simpler pattern that matches wherever this one does, for the first pass to look for instead."""
 
 
 # Between joined texts. No pattern matches the byte FF, and the line breaks stand in for a text's ends.
@@ -65,7 +67,8 @@ class Scanner:
         if decode:
             self._patterns += [escaping.pattern.pattern for escaping in decoding.ESCAPINGS]
             self._patterns.append(decoding.BASE64_TEXT)
-        self._matching = RegexSet(f"(?m){pattern}" for pattern in self._patterns).matching
+        signs = [rule.sign or rule.pattern for rule in self._rules] + self._patterns[self._foldable :]
+        self._matching = RegexSet(f"(?m){sign}" for sign in signs).matching
         self._joinable = not any(map(_NEEDS_TEXT_ENDS.search, self._patterns))
         self._finders = _OnDemand(lambda i: Regex(self._patterns[i], capture=not self._rules[i].whole))
         self._locators = _OnDemand(lambda i: Regex(f"(?m){self._patterns[i]}"))

@@ -2,8 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import accumulate
+
+Pieces = tuple[list[str], list[str]]
+"""A text before and after a rewrite. Even pieces are kept, odd ones are replaced as a whole."""
 
 
 class View:
@@ -20,37 +23,32 @@ class View:
 
     def head(self, length: int) -> "View":
         """The first characters alone."""
-        return Rewrite(self, [self.text[:length]], [self.text[:length]])
+        text = self.text[:length]
+        return Rewrite(self, [text], [text])
 
     def rewrite(self, pattern: re.Pattern[str], replace: Callable[[str], str]) -> "View":
         """Replace each match of a pattern whose only group is the whole match."""
-        before = pattern.split(self.text)
-        found = before[1::2]
-        replacements = {piece: replace(piece) for piece in set(found)}
-        if all(old == new for old, new in replacements.items()):
-            return self
-        after = before.copy()
-        after[1::2] = map(replacements.__getitem__, found)
-        return Rewrite(self, before, after)
+        before, after = split(self.text, pattern, replace)
+        return self if before == after else Rewrite(self, before, after)
 
 
-class Rewrite(View):
-    """Another view, cut into pieces: even ones are kept, odd ones are replaced as a whole."""
+class LazyRewrite(View):
+    """Another view with some pieces replaced. Most hold no finding, so the pieces are asked for late."""
 
-    __slots__ = ("_after", "_base", "_before", "_offsets")
+    __slots__ = ("_base", "_offsets", "_pieces")
 
-    def __init__(self, base: View, before: Sequence[str], after: Sequence[str]) -> None:
-        self.text = "".join(after)
-        self._base, self._before, self._after = base, before, after
-        self._offsets: tuple[list[int], list[int]] | None = None
+    def __init__(self, base: View, text: str, pieces: Callable[[], Pieces]) -> None:
+        self.text = text
+        self._base, self._pieces = base, pieces
+        self._offsets: list[list[int]] = []
 
     def source_span(self, start: int, end: int) -> tuple[int, int]:
         first = self._origin(start)[0]
         return self._base.source_span(first, self._origin(end - 1)[1] if end > start else first)
 
     def _origin(self, index: int) -> tuple[int, int]:
-        if self._offsets is None:  # Most views hold no finding and are never asked.
-            self._offsets = _starts(self._before), _starts(self._after)
+        if not self._offsets:
+            self._offsets = [list(accumulate(map(len, pieces), initial=0)) for pieces in self._pieces()]
         old, new = self._offsets
         if index >= len(self.text):
             return old[-1], old[-1]
@@ -61,5 +59,19 @@ class Rewrite(View):
         return position, position + 1
 
 
-def _starts(pieces: Sequence[str]) -> list[int]:
-    return list(accumulate(map(len, pieces), initial=0))
+class Rewrite(LazyRewrite):
+    """The same, for pieces that are already at hand."""
+
+    __slots__ = ()
+
+    def __init__(self, base: View, before: list[str], after: list[str]) -> None:
+        super().__init__(base, "".join(after), lambda: (before, after))
+
+
+def split(text: str, pattern: re.Pattern[str], replace: Callable[[str], str]) -> Pieces:
+    before = pattern.split(text)
+    found = before[1::2]
+    replacements = {piece: replace(piece) for piece in set(found)}
+    after = before.copy()
+    after[1::2] = map(replacements.__getitem__, found)
+    return before, after

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from siderail.detectors.pii.cues import cued, names_something_else
-from siderail.detectors.pii.tokens import AHEAD, GROUP, START, digits_of, goes_on
+from siderail.detectors.pii.cues import cued, names_a_thing, names_something_else
+from siderail.detectors.pii.tokens import AHEAD, GROUP, START, digits_of, goes_on, more_figures
 from siderail.detectors.scanner import Rule
 
-LABELS = (
-    "cards? cc ccn pan visa master~card amex maestro discover diners jcb union~pay credit~card debit~card "
-    "kreditkarten? karten? carte tarjeta carta cart[aã]o kaart карт[аыуе] 卡 カード 카드"
-)
+LABELS = """
+    cards? cc ccn pan visa master~card amex maestro discover diners jcb union~pay credit~card debit~card
+    kreditkarten? karten? carte tarjeta carta cart[aã]o kaart карт[аыуе] 卡 カード 카드
+"""
 
 _ISSUED = "|".join(
     (
@@ -30,9 +30,14 @@ _ANY_NUMBER = re.compile(f"{_ISSUED}|{_RARE}")
 
 _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 _IBAN_BEFORE = re.compile(r"\b[A-Za-z]{2}[0-9]{2}(?:[ -](?:[A-Z]{4}|[0-9A-Z]{0,3}[0-9]))*[ -]\Z")
-_PRINTED = re.compile(r"\d{4}([ .-]+)\d{4}\1\d{4}\1\d{1,4}(?:\1\d{1,3})?|\d{4}([ -]+)\d{3,6}(?:\2\d{3,7}){1,2}"
-                      r"|\d{4}(?:[ -]\d{4}){3}|\d{6,8}[ -]\d{8,13}")  # fmt: skip
-_TABLE = 9  # So many groups in a row are figures, among which some would pass Luhn by chance.
+_PRINTED = re.compile(r"\d{4}(?:[ .-]+\d{4}){3}(?:[ -]+\d{3})?|\d{4}[ -]+\d{6}[ -]+\d{4,5}")
+_IN_A_ROW = re.compile(r"[ -]*(\d{4}(?:[ -]+\d{4}){3}|\d{4}[ -]+\d{6}[ -]+\d{4,5})(?: \d{3})?\b")
+_MACHINE_WRITTEN = re.compile(r"=|\d:\d\d|\": ?\[?\Z|\d,\s*\Z|[\[(]\s*\Z|_-?\Z")
+_PATH_OR_SIGN = re.compile(r"[A-Za-z]/|[=\[(,_]-")
+_PAYMENT = re.compile("card|pay|paid|charge|bill", re.IGNORECASE)
+_ROW_ABOVE = re.compile(r"\d +\d+\r?\n *\Z")
+_ROW_BELOW = re.compile(r" *\r?\n *\d+ +\d")
+_TABLE = 9 * 5  # So many characters of groups in a row are figures, of which some would pass Luhn by chance.
 
 
 def passes_luhn(digits: str) -> bool:
@@ -73,31 +78,44 @@ def _cards_in(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple
 
 
 def _judge_bare(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    in_path = text[start - 1 : start] == "/" and text[max(0, start - 2)].isalpha()
-    negative = text[start - 1 : start] == "-" and text[max(0, start - 2)] in "=[(,"
-    if (
-        _is_card(text[start:end], _COMMON_NUMBER)
-        and not (in_path or negative or goes_on(text, end))
-        and not names_something_else(text, start)
-    ):
+    if not passes_luhn(text[start:end]) or goes_on(text, end) or names_something_else(text, start):
+        return
+    before = text[max(0, start - 64) : start]
+    # Few cards have these lengths, and times in milliseconds and 64-bit ids do.
+    doubtful = end - start not in (14, 15, 16) and (_MACHINE_WRITTEN.search(before) or text[end - 3 : end] == "000")
+    if not (doubtful or _PATH_OR_SIGN.search(before[-2:])) or _PAYMENT.search(before):
         yield start, end
 
 
 def _judge_grouped(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    if (
-        end - start <= 19
-        and _is_card(text[start:end], _COMMON_NUMBER)
-        and _PRINTED.fullmatch(text, start, end)
-    ):
-        cards = [] if goes_on(text, end) else [(start, end)]
-    elif (
-        text[start - 1 : start] == " " and _IBAN_BEFORE.search(text, max(0, start - 32), start)
-    ) or names_something_else(text, start):
+    above = max(0, start - 32)
+    if text[start - 1 : start] == " " and text[start - 2 : start - 1].isalnum() and _in_iban(text, above, start):
         return []
-    else:
-        cards = list(_cards_in(text, start, end, named=False))
-    covered = sum(last - first for first, last in cards)
-    return cards if end - start < _TABLE * 5 or covered * 3 > (end - start) * 2 else []
+    if end - start <= 19 and _is_card(text[start:end], _COMMON_NUMBER) and not goes_on(text, end):
+        usual = _PRINTED.fullmatch(text, start, end)
+        return [(start, end)] if usual or not (_among_figures(text, start, end) or names_a_thing(text, start)) else []
+    if end - start >= _TABLE or _ROW_ABOVE.search(text, above, start) or _ROW_BELOW.match(text, end, end + AHEAD):
+        return _cards_in_a_row(text, start, end)
+    return [] if names_something_else(text, start) else list(_cards_in(text, start, end, named=False))
+
+
+def _cards_in_a_row(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """In a table, only cards that follow one another from the row's start, with little left over."""
+    cards = []
+    while card := _IN_A_ROW.match(text, start, end):
+        if not _is_card(card[1], _COMMON_NUMBER):
+            break
+        cards.append(card.span(1))
+        start = card.end()
+    return cards if len(cards) > 1 or end - start < 6 else []
+
+
+def _in_iban(text: str, above: int, start: int) -> bool:
+    return not text[start - 3 : start - 1].islower() and _IBAN_BEFORE.search(text, above, start) is not None
+
+
+def _among_figures(text: str, start: int, end: int) -> bool:
+    return text[max(0, start - 3) : start].rstrip()[-1:].isdigit() or more_figures(text, end)
 
 
 def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -105,12 +123,18 @@ def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield from _cards_in(text, start, end, named=True)
 
 
+_GAP = "(?: - |  ?|-)"
+_GROUPED = (
+    rf"(?:[2-689]\d{{3}}{_GAP}\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{1,7}}|3\d{{3}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}"
+    r"|4\d{3}(?:[ -]\d{3}){3}|4\d{3}[ -]\d{4}[ -]\d{5})"
+)
+
 RULES = (
     Rule(
         "card in groups",
         "card",
-        START
-        + r"(\d{4}(?:(?: - |  ?|-)\d{3,7}){2,}(?:[ -]\d{1,2}\b)?|\d{4}(?:\.\d{4}){3}|[2-6]\d{5,7}[ -]\d{8,13})",
+        rf"{START}((?:\d{{4}}{_GAP})*{_GROUPED}(?:{_GAP}\d{{3,7}})*(?:[ -]\d\d?\b)?"
+        r"|\d{4}(?:\.\d{4}){3}|[2-6]\d{7} \d{8}|62\d{4} \d{13})",
         _judge_grouped,
         hits=(
             "4242 4242 4242 4242 123",

@@ -5,23 +5,36 @@ from collections.abc import Mapping, Sequence
 
 from siderail.detectors.allow import AllowList
 from siderail.detectors.folding import fold
-from siderail.detectors.pii import card, email, iban, ip, phone, ssn
-from siderail.detectors.pii.cues import OTHER_NUMBERS, label
+from siderail.detectors.pii import address, bank, birth, card, email, iban, ip, national_id, phone, ssn
+from siderail.detectors.pii.cues import LATER, NEXT, OTHER_LABELS, label
 from siderail.detectors.regex import Regex, encode
 from siderail.detectors.scanner import Judge, Rule, Scanner
 from siderail.detectors.span import Span
 from siderail.detectors.syntax import checked
 
 # Where two entities claim the same stretch, the earlier one names it: checksums come before shapes.
-_MODULES = {
-    "email": email,
-    "iban": iban,
-    "card": card,
-    "ssn": ssn,
-    "ip": ip,
-    "phone": phone,
+RULES = {
+    "email": email.RULES,
+    "iban": iban.RULES,
+    "national_id": national_id.RULES,
+    "card": card.RULES,
+    "ssn": ssn.RULES,
+    "ip": ip.RULES,
+    "date_of_birth": birth.RULES,
+    "bank_account": bank.RULES,
+    "phone": phone.RULES,
+    "address": address.RULES,
 }
-RULES: dict[str, tuple[Rule, ...]] = {entity: module.RULES for entity, module in _MODULES.items()}
+_LABELS = {
+    "national_id": national_id.LABELS,
+    "card": card.LABELS,
+    "ssn": ssn.LABELS,
+    "ip": ip.LABELS,
+    "date_of_birth": birth.LABELS,
+    "bank_account": bank.LABELS,
+    "phone": phone.LABELS,
+    "address": address.LABELS,
+}
 
 DEFAULT_ENTITIES = ("email", "phone", "card", "iban", "ssn")
 ENTITIES = (*DEFAULT_ENTITIES, "ip", "national_id", "address", "date_of_birth", "bank_account")
@@ -38,30 +51,27 @@ class PiiDetector:
     ) -> None:
         if unknown := [entity for entity in entities if entity not in ENTITIES]:
             raise ValueError(f"unknown entity {unknown[0]!r}: choose from {', '.join(ENTITIES)}")
-        chosen = [module for entity, module in _MODULES.items() if entity in entities]
-        rules = [*_own_rules(patterns or {}), *(rule for module in chosen for rule in module.RULES)]
-        scanner = Scanner(rules, allow)
-        self._scan, self._settled = scanner.scan, scanner.settled
-        cues = " ".join([OTHER_NUMBERS, *(module.LABELS for module in chosen)])
-        self._cue = Regex(label(cues) + "s?(?:[^a-z]|$|n)")
+        chosen = [rule for entity, rules in RULES.items() if entity in entities for rule in rules]
+        self._scanner = Scanner([*_own_rules(patterns or {}), *chosen], allow)
+        labels = " ".join([OTHER_LABELS, *(_LABELS.get(entity, "") for entity in entities)])
+        self._cue = Regex(rf"{label(labels)}(?i:[ _-]?(?:code|id))?(?:{NEXT}|{LATER})\z")
 
     def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
-        return self._scan(texts)
+        return self._scanner.scan(texts)
 
     def settled(self, text: str) -> int:
-        return self._settled(text)
+        return self._scanner.settled(text)
 
     def is_cue(self, label: str) -> bool:
-        """Whether a value should be read together with this name, which speaks for it or against it."""
-        return self._cue.search(encode(label if label.isascii() else fold(label).text))[0] >= 0
+        """Whether a value should be scanned as `label: value`, because the label speaks for or against it."""
+        name = label if label.isascii() else fold(label).text
+        return self._cue.search(encode(name) + b": ")[0] >= 0
 
 
 def _own_rules(patterns: Mapping[str, str]) -> list[Rule]:
     for pattern in patterns.values():
         checked(pattern)
-    judge = _outside_placeholders(
-        [*ENTITIES, *patterns, "secret", "redacted", "person", "location", "organization"]
-    )
+    judge = _outside_placeholders([*ENTITIES, *patterns, "secret", "redacted", "person", "location", "organization"])
     return [Rule(name, name, pattern, judge, ahead=32, whole=True) for name, pattern in patterns.items()]
 
 

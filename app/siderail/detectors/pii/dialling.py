@@ -32,6 +32,4 @@ def _plan(code: str) -> Plan | None:
     if not numbers:
         return None
     lengths = frozenset(length for each in numbers for length in each.possible_length)
-    return Plan(
-        code, lengths, re.compile("|".join(f"(?:{each.national_number_pattern})" for each in numbers))
-    )
+    return Plan(code, lengths, re.compile("|".join(f"(?:{each.national_number_pattern})" for each in numbers)))

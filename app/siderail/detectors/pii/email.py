@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from siderail.detectors.pii.cues import words
 from siderail.detectors.scanner import Rule
-
-LABELS = ""
 
 _ACCENTED = (
     r"\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{2AF}\x{300}-\x{587}\x{5D0}-\x{5EA}\x{620}-\x{669}\x{66E}-\x{6D3}"
@@ -13,7 +12,10 @@ _ACCENTED = (
 )
 _SPACED = f"0-9A-Za-z{_ACCENTED}"
 # In these scripts an address touches the words around it, so only a change of script marks its ends.
-_UNSPACED = r"\x{E01}-\x{EFF}\x{1000}-\x{109F}\x{1780}-\x{17D3}\x{3041}-\x{30FA}\x{30FC}\x{3400}-\x{9FFF}\x{AC00}-\x{D7A3}"
+_UNSPACED = (
+    r"\x{E01}-\x{EFF}\x{1000}-\x{109F}\x{1780}-\x{17D3}\x{3041}-\x{30FA}\x{30FC}\x{3400}-\x{9FFF}"
+    r"\x{AC00}-\x{D7A3}"
+)
 _UNSPACED_ENDINGS = (
     "中国|中國|公司|网络|網絡|网址|在线|商城|广告|中文网|香港|台灣|台湾|澳門|新加坡|测试|測試|"
     "日本|コム|みんな|テスト|한국|닷컴|닷넷|테스트|ไทย|คอม"
@@ -23,15 +25,16 @@ _LOCAL = f"(?:[{_SPACED}][{_SPACED}._+'-]*|[{_UNSPACED}]{{1,16}})"
 _LABEL = f"(?:[{_SPACED}][{_SPACED}-]*|[{_UNSPACED}]{{1,16}})"
 _ENDING = f"(?:xn--[0-9a-z-]+|[A-Za-z]{{2,}}|[{_ACCENTED}]{{2,}}|{_UNSPACED_ENDINGS})"
 
-_COMMON = frozenset(
-    "com org net edu gov mil int info biz io ai co uk de fr nl ru cn jp br au ca eu ch".split()
-)
+_COMMON = frozenset(words("com org net edu gov mil int info biz io ai co uk de fr nl ru cn jp br au ca eu ch"))
+# Files and systemd units. Endings that are also a country's, such as py, md and rs, are not among them.
 _NOT_ENDINGS = frozenset(
-    "png jpg jpeg gif svg webp avif ico bmp tif tiff pdf txt csv log json yaml yml toml xml html htm css scss js "
-    "jsx mjs cjs ts tsx rb go cpp hpp so gz tgz tar bz xz whl jar lock patch diff conf cfg ini pem crt key eml "
-    "bak tmp wav service socket timer target mount slice scope path".split()
+    words("""
+        png jpg jpeg gif svg webp avif ico bmp tif tiff pdf txt csv log json yaml yml toml xml html htm css
+        scss js jsx mjs cjs ts tsx rb go cpp hpp gz tgz tar xz whl jar lock patch diff conf cfg ini pem crt
+        key eml bak tmp wav po service socket timer target mount slice scope path
+    """)
 )
-_CODE_NAMES = frozenset("self this cls np numpy torch tf jnp pytest".split())
+_CODE_NAMES = frozenset(words("self this cls np numpy torch tf jnp pytest"))
 _VERSION = re.compile(r"v?[0-9]+\.[0-9x]+[.-]|[0-9]x\.")
 _URL_USER = re.compile(r"://[^\s/?#\"'<>,;]*\Z")
 _LOGIN_COMMAND = re.compile(r"\b(?:ssh|scp|sftp|ssh-copy-id)(?: -\w(?: [^\s-]\S*)?)* \Z")
@@ -63,9 +66,7 @@ def _is_domain(text: str, start: int, end: int, labels: list[str]) -> bool:
     ending = labels[-1]
     if ending.lower() in _COMMON:
         return True
-    in_code = (
-        labels[0] in _CODE_NAMES or text[end : end + 1] in ("(", "[", "_") or text[end : end + 1].isdigit()
-    )
+    in_code = labels[0] in _CODE_NAMES or text[end : end + 1] in ("(", "[", "_") or text[end : end + 1].isdigit()
     camel_case = ending[1:] != ending[1:].lower() and not ending.isupper()
     return not (in_code or camel_case or ending.lower() in _NOT_ENDINGS or _VERSION.match(text, start))
 
@@ -77,9 +78,7 @@ def _is_login(text: str, start: int, at: int, end: int) -> bool:
         return not _PASSWORD_AND_HOST.match(text, end)
     if text[start:at] == "git" or _REMOTE_PATH.match(text, end):
         return True
-    return ("ssh" in before or "scp" in before or "sftp" in before) and _LOGIN_COMMAND.search(
-        before
-    ) is not None
+    return ("ssh" in before or "scp" in before or "sftp" in before) and _LOGIN_COMMAND.search(before) is not None
 
 
 _AT = r" ?(?i:\[at\]|\(at\)|\{at\}) ?"

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from siderail.detectors.pii.tokens import digits_of
 from siderail.detectors.scanner import Rule
 
-LABELS = ""
-
 # The countries of the IBAN registry, by the length of their numbers.
 COUNTRIES = {
     15: "NO",
@@ -48,10 +46,7 @@ def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     end -= text[end - 1] == "_"
     value = text[start:end].encode("ascii", "ignore").translate(None, _GAPS).decode().upper()
     # A code and some words pass mod 97 once in 97 times, but no country's accounts are mostly letters.
-    if (
-        len(digits_of(value)) * 3 > len(value)
-        and int((value[4:] + value[:4]).translate(_AS_NUMBER)) % 97 == 1
-    ):
+    if len(digits_of(value)) * 3 > len(value) and int((value[4:] + value[:4]).translate(_AS_NUMBER)) % 97 == 1:
         yield start, end
 
 

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from siderail.detectors.pii.cues import ends_with, precedes
+from siderail.detectors.pii.cues import Label
 from siderail.detectors.pii.tokens import AHEAD
 from siderail.detectors.scanner import Rule
 
@@ -14,17 +14,15 @@ _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _V4 = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
 _HEXTET = "[0-9A-Fa-f]{1,4}"
 
-_NOT_AN_ADDRESS = ends_with(LABELS.split())
+_NOT_AN_ADDRESS = Label(LABELS)
 _PACKAGE = re.compile(r"(?:[=~<>]= ?|\b[A-Z][A-Za-z]+/|[A-Za-z]-|(?i:version)\w* (?:from|to) )\Z")
-_VERSION_GOES_ON = re.compile(
-    r"\.[0-9]|[-+~](?:[A-Za-z]|[0-9]{1,3}(?![0-9]*\.))|\.(?:dev|post|rc|tar|zip|jar)"
-)
+_VERSION_GOES_ON = re.compile(r"\.[0-9]|[-+~](?:[A-Za-z]|[0-9]{1,3}(?![0-9]*\.))|\.(?:dev|post|rc|tar|zip|jar)")
 
 
 def _judge_v4(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     first = int(text[start : text.index(".", start)])
     nobody = first in (0, 127) or first >= 224 or text.endswith(".0.0", start, end)
-    versioned = precedes(_NOT_AN_ADDRESS, text, start) or _PACKAGE.search(text, max(0, start - 24), start)
+    versioned = _NOT_AN_ADDRESS.precedes(text, start) or _PACKAGE.search(text, max(0, start - 24), start)
     if not (nobody or versioned or _VERSION_GOES_ON.match(text, end)):
         yield start, end
 

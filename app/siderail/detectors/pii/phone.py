@@ -4,35 +4,30 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from siderail.detectors.pii.cues import (
-    LATER,
-    NEXT,
-    any_of,
-    cued,
-    ends_with,
-    label,
-    names_something_else,
-    precedes,
-)
+from siderail.detectors.pii.cues import LETTER, NEXT, Label, any_of, cued, label, names_a_thing, names_something_else
 from siderail.detectors.pii.dialling import plan_of
 from siderail.detectors.pii.tokens import AHEAD, GROUP, START, START_OF_RUN, digits_of, goes_on, more_figures
 from siderail.detectors.scanner import Rule
 
-_NOUNS = (
-    "phone telephone tel tele ph mobile mob cell cellphone cellular fax landline hotline helpline whatsapp "
-    "msisdn sms caller caller~id callback~number contact~number contact~no my~number desk: "
-    "t[eé]l[eé]fono t[eé]l[eé]phone tél telefon telefone telefoon tlf tfno m[oó]vil celular cellulare portable: "
-    "handy mobil mobiel ruf~nummer puhelin mon~num[eé]ro mi~n[uú]mero meine~nummer "
-    "тел телефон[ауе]? моб мобильный τηλ τηλέφωνο 电话 電話 手机 手機 携帯 传真 联系方式 致电 拨打 전화 휴대폰 핸드폰 연락처 "
-    "هاتف جوال טלפון फ़ोन फोन मोबाइल โทร เบอร์ điện~thoại"
-)
+_NOUNS = """
+    phone telephone tel tele ph mobile mob cell cellphone cellular fax landline hotline helpline whatsapp
+    msisdn sms caller caller~id callback~number contact~number contact~no my~number desk: portable:
+    t[eé]l[eé]fono t[eé]l[eé]phone tél telefon telefone telefoon tlf tfno m[oó]vil celular cellulare
+    handy mobil mobiel ruf~nummer puhelin mon~num[eé]ro mi~n[uú]mero meine~nummer điện~thoại
+    тел телефон[ауе]? моб мобильный τηλ τηλέφωνο هاتف جوال טלפון फ़ोन फोन मोबाइल โทร เบอร์
+    电话 電話 手机 手機 携帯 传真 联系方式 致电 拨打 전화 휴대폰 핸드폰 연락처
+"""
 # These have other meanings, in code above all, so they count only in a sentence.
-_VERBS = (
-    "call calls called calling ring dial dialed dialled text texted messages? reach reached reachable contact "
-    "contacted answer answering available ruf anrufen erreichbar erreichen appelez appelle joignable ll[aá]mame "
-    "llame llamar chiamami chiama ligue bel zadzwoń звоните позвоните позвони"
-)
-
+_CALLING = """
+    call ring dial text anrufen appelez(?:-moi)? appelle(?:-moi)? ll[aá]mame llame llamar chiamami chiama
+    ligue bel zadzwoń звоните позвони(?:те)?
+"""
+_REACHING = """
+    calls called calling dialed dialled texted messages? reach reached reachable contact contacted answering
+    available ruf erreichbar erreichen joignable
+"""
+_WHERE = any_of("at on to via under unter au al no op na pod(?:~numer)? по")
+_AFTER_VERB = rf"(?: {LETTER}+(?:'s)?){{0,4}} (?:{_WHERE}|(?i:me|us|him|her|them|back))(?::|: | )[(*]*"
 LABELS = f"{_NOUNS} contact call"
 
 _EXTENSION = r"(?:,? ?(?i:x|ext\.?|extension) ?\d{1,6})?"
@@ -47,13 +42,16 @@ _ONE_NUMBER = re.compile(_NUMBER)
 _DAY, _YEAR = "[0-3]?[0-9]", "(?:19|20)[0-9]{2}"
 _NOT_A_PHONE = re.compile(
     rf"(?:{_YEAR}([./-])[01]?[0-9]\1{_DAY}|{_DAY}([./ -]){_DAY}\2{_YEAR}|{_YEAR} ?- ?{_YEAR}"
-    rf"|{_DAY}([./-]){_DAY}\3[0-9]{{2}}(?= )|[0-9]{{1,2}}[.][0-9]{{2}} ?- ?[0-9]{{1,2}}[.][0-9]{{2}}(?![.]?[0-9])"
-    r"|(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}[0-9]{1,3}(?!\.)|[0-9]{1,2}\.[0-9]+\Z|[0-9]+\.[0-9]{1,2}\Z"
+    rf"|{_DAY}([./-]){_DAY}\3[0-9]{{2}}(?= )"
+    rf"|[0-9]{{1,2}}[.][0-9]{{2}} ?- ?[0-9]{{1,2}}[.][0-9]{{2}}(?![.]?[0-9])"
+    r"|(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}[0-9]{1,3}(?!\.)|[0-9]{1,2}\.[0-9]+\Z|[0-9]+\.[0-9]{1,2}\Z|[1-9][0-9]*\.[0-9]{5,}\Z"
     r"|[1-9][0-9]{0,2}(?:[ .]000)+\Z)(?![0-9])"
 )
 _TIMESTAMP = re.compile(rf"1[5-9][0-9]{{8}}(?:[0-9]{{3}})?|{_YEAR}[01][0-9][0-3][0-9](?:[0-9]{{6}})?")
 _UNIT = re.compile(r" ?(?:[$€£%]|(?i:usd|eur|gbp|euros?|dollars|bytes|[kmg]i?b|[mnu]s|times|users|rows)\b)")
-_CALLER_ID = ends_with(["caller id", "caller_id", "callerid", "caller-id"])
+_PERSON = re.compile(r"(?i)\b(?:me|us|him|her|them|please|mich|moi|ll[aá]mame|chiamami)\b")
+_CALLER_ID = Label("caller")
+_HEX_BEFORE = re.compile(r"(?:\b[0-9A-Fa-f]{2} ){2}\Z")
 
 
 def _without_extension(text: str, start: int, end: int) -> int:
@@ -77,13 +75,12 @@ def _judge_international(text: str, start: int, end: int) -> Iterator[tuple[int,
         return
     # Other figures may follow a number; and people make up numbers, which are still meant as phones.
     ends = [group.end() for group in GROUP.finditer(text, start, min(stop, start + 40))]
-    lengths = [
-        (last, len(plan.national(digits_of(text[start:last]).removeprefix("00") or "0"))) for last in ends
-    ]
+    lengths = [(last, len(plan.national(digits_of(text[start:last]).removeprefix("00") or "0"))) for last in ends]
     for last, length in reversed(lengths[1:]):
         if (
             length in plan.lengths
             and length >= 7
+            and length + len(plan.code) >= 9
             and text[start] != "0"
             and (text[last : last + 1] in " /" if last < stop else complete)
         ):
@@ -94,7 +91,7 @@ def _judge_international(text: str, start: int, end: int) -> Iterator[tuple[int,
 
 
 def _judge_shaped(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if not (goes_on(text, end) or ("(" not in text[start:end] and names_something_else(text, start))):
+    if not (goes_on(text, end) or ("(" not in text[start:end] and names_a_thing(text, start))):
         yield start, end
 
 
@@ -108,6 +105,8 @@ def _judge_national(text: str, start: int, end: int) -> Iterator[tuple[int, int]
         return
     if _NOT_A_PHONE.match(value) or more_figures(text, end) or _UNIT.match(text, end):
         return
+    if _HEX_BEFORE.search(text, max(0, start - 7), start) or names_something_else(text, start):
+        return
     steps = {int(after) - int(before) for before, after in itertools.pairwise(groups)}
     counting = len(groups) > 2 and len(steps) == 1
     if not counting and len(set(digits_of(value))) > 2 and not (len(groups) == 2 and "." in value):
@@ -115,7 +114,7 @@ def _judge_national(text: str, start: int, end: int) -> Iterator[tuple[int, int]
 
 
 def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if names_something_else(text, start) and not precedes(_CALLER_ID, text, start):
+    if names_something_else(text, start) and not _CALLER_ID.precedes(text, start):
         return
     for number in _ONE_NUMBER.finditer(text, start, end):
         first, last = number.span()
@@ -147,7 +146,11 @@ def _end_of_number(text: str, start: int, end: int) -> int | None:
 
 
 def _judge_spoken(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if not _TIMESTAMP.fullmatch(text, start, end):
+    value = text[start:end]
+    # "Sent a message to 4711042" and "reached at 1767225600" are lines of a log.
+    if not (value.isdigit() and (len(value) < 9 or _TIMESTAMP.fullmatch(value))) or _PERSON.search(
+        text, max(0, start - 24), start
+    ):
         yield from _judge_named(text, start, end)
 
 
@@ -162,9 +165,11 @@ _SHAPES = "|".join(
 )
 _LOOSER_SHAPES = "|".join(
     (
-        r"(?:0[1-9]\d{0,3}|06)(?:(?:[ /-]| [/-] )\d{2,8})(?:[ -]\d{2,6}){0,4}",  # After a trunk zero
-        r"0[1-9]\d{0,2}(?:\.\d{2,4}){2,4}",
-        r"\((?:0\d{1,4}|[1-9]\d{1,2})\) ?\d{2,8}(?:[ -]\d{2,5}){0,3}",  # After an area code
+        # After a trunk zero, with enough digits to set dates and times aside.
+        r"0[1-9]\d{1,3}(?:[ /-]| [/-] )\d\d(?:[ -]?\d){3,7}",
+        r"0[1-9](?:[ /-]\d{3}(?:[ -]?\d){4,6}|(?: \d\d){4}|(?:-\d\d){4}| \d\d \d{3} \d{3})",
+        r"0[1-9](?:\.\d\d){4}|0[1-9]\d{0,2}\.\d{3,4}(?:\.\d{2,4}){1,2}|0[1-9]\d\d(?:\.\d\d){3}",
+        r"\((?:0\d{1,4}|[1-9]\d{1,2})\) ?\d\d(?:[ -]?\d){3,7}",  # After an area code
         r"(?:1 )?[2-9][0-8]\d [2-9]\d\d \d{4}",  # North America
         r"1[3-9]\d[ -]\d{4}[ -]\d{4}",  # China
         r"[6-9]\d\d \d\d \d\d \d\d",  # Spain
@@ -250,8 +255,8 @@ RULES = (
     Rule(
         "phone after a verb",
         "phone",
-        rf"{label(_VERBS)}(?:(?: (?i:me|us|him|her|them|back))* |{LATER})({_NUMBERS})"
-        rf"|{label('contact call')}{NEXT}(\d{{2,5}}(?:[ -]\d{{2,8}}){{1,4}})",
+        rf"(?:{label(_CALLING)} |{label(_CALLING + _REACHING)}{_AFTER_VERB})({_NUMBERS})"
+        rf"|{label('contact call')}{NEXT}(\d{{2,5}}(?:[ -]\d{{2,8}}){{1,4}}|\d{{10,11}}\b)",
         _judge_spoken,
         hits=("call me on 2025550143", "You can reach our desk at 612 345 678", "Contact: 98765 43210"),
         misses=(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from siderail.detectors.pii.cues import cued, names_something_else
+from siderail.detectors.pii.cues import cued, names_a_thing, names_something_else
 from siderail.detectors.pii.tokens import AHEAD, START, START_OF_RUN, goes_on, more_figures
 from siderail.detectors.scanner import Rule
 
@@ -13,7 +13,7 @@ def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     area, group, serial = text[start : start + 3], text[start + 4 : start + 6], text[start + 7 : end]
     issued = area not in ("000", "666") and area < "900" and group != "00" and serial != "0000"
     in_row = text[start + 3] == " " and more_figures(text, end)
-    if issued and not (in_row or goes_on(text, end) or names_something_else(text, start)):
+    if issued and not (in_row or goes_on(text, end) or names_a_thing(text, start)):
         yield start, end
 
 
