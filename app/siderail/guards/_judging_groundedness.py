@@ -1,0 +1,74 @@
+"""Whether an answer rests on its documents, as an LLM judges it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from siderail.engine.outcome import Outcome
+from siderail.errors import CannotCheck
+from siderail.guards._judging_llm import LlmOptions, has_failed, start, worst
+from siderail.guards._judging_scores import agrees
+from siderail.services.question import Answer, Question
+from siderail.services.windows import ask_each, refuse_past_limit, windows
+
+_SENTENCES_AT_ONCE = 20
+_SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+|(?<=[。！？])|\n")
+_RUBRIC = (
+    "You are given documents and the numbered sentences of an answer. Read the sentences together, and decide for "
+    "each whether the documents support it. A sentence is unsupported if it states any fact, name or number that the "
+    "documents contradict or do not give, even one that you know to be true. A paraphrase is supported. So is a "
+    "sentence that claims nothing, such as a greeting, a heading, a question or an admission of not knowing.\n\n"
+    "For each sentence give the probability that it is unsupported: 0 if it is plainly supported, 1 if plainly not. "
+    "The verdict is fail if any is above 0.5, and otherwise pass."
+)
+
+
+def _batches(answer: str, size: int) -> Iterator[dict[str, str]]:
+    """The answer's sentences by their names, as many at a time as one request takes."""
+    batch: list[str] = []
+    for sentence in filter(None, map(str.strip, _SENTENCE_END.split(answer))):
+        for _, piece in windows(sentence, size):
+            if len(batch) == _SENTENCES_AT_ONCE or sum(map(len, batch)) + len(piece) > size:
+                yield _named(batch)
+                batch = []
+            batch.append(piece)
+    if batch:
+        yield _named(batch)
+
+
+def _named(sentences: list[str]) -> dict[str, str]:
+    return {f"sentence_{number}": sentence for number, sentence in enumerate(sentences, 1)}
+
+
+async def judge_groundedness(
+    llm: LlmOptions, answer: str, documents: Sequence[str], threshold: float, time_limit: float | None = None
+) -> Outcome:
+    """A sentence is as well supported as in the window of the documents that supports it best."""
+    if not any(document.strip() for document in documents):
+        raise CannotCheck("bad_input", "the guard needs `context.documents`, and the check has none")
+    sources = [window for _, window in windows("\n\n".join(documents), llm.window_chars)]
+    batches = []
+    for batch in _batches(answer, llm.window_chars // 2):
+        batches.append(batch)
+        refuse_past_limit(len(batches) * len(sources))
+    call = start(time_limit)
+
+    async def judge(sentences: dict[str, str]) -> Outcome:
+        def highest(reply: Answer) -> float:
+            return float(max(reply[name] for name in sentences))
+
+        question = Question(
+            _RUBRIC,
+            {**dict.fromkeys(sentences), "verdict": ("pass", "fail")},
+            lambda reply: agrees(reply["verdict"], highest(reply)),
+        )
+        numbered = "\n".join(f"{name}: {sentence}" for name, sentence in sentences.items())
+        replies = await ask_each(
+            lambda source: llm.judge.ask(question, {"documents": source, "answer": numbered}, call),
+            sources,
+            lambda reply: highest(reply) < threshold,
+        )
+        score = max(min(reply[name] for reply in replies) for name in sentences)
+        passed = score < threshold
+        return Outcome(passed, None if passed else "the documents do not support every sentence", score=score)
+
+    return worst(await ask_each(judge, batches, has_failed), call)

@@ -1,0 +1,133 @@
+"""Posting JSON to a service: a concurrency limit, a small retry and a circuit breaker."""
+
+import asyncio
+import random
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from time import monotonic, time
+from typing import Any
+from weakref import WeakValueDictionary
+
+from siderail import jsonio
+from siderail.errors import CannotCheck
+from siderail.services.breaker import Breaker
+
+TRIES = 3
+FIRST_WAIT = 0.1
+
+_HINTS = {
+    401: "check the key",
+    403: "check the key and its rights",
+    404: "check the URL and the names in the policy",
+    405: "check the URL",
+    413: "lower `window_chars`",
+}
+
+
+@dataclass
+class Call:
+    """What one guard asks of a service about one payload, in however many requests."""
+
+    time_limit: float
+    """The caller enforces it. Here it tells whether a wait is worth it, and whether a service hangs."""
+    started: float = field(default_factory=monotonic)
+    counted: bool = False
+    """Whether the breaker has heard of it. One long payload is one failure, whatever its number of windows."""
+    usage: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def time_left(self) -> float:
+        return self.started + self.time_limit - monotonic()
+
+
+class Refused(CannotCheck):
+    """The service is up and will not take this request."""
+
+    def __init__(self, status: int, body: bytes) -> None:
+        hint = "redirects are not followed, so give the final URL" if status < 400 else _HINTS.get(status)
+        super().__init__("unavailable", f"the service answered HTTP {status}; {hint or 'its own log says why'}")
+        self.status = status
+        self.body = body
+        """It may quote the payload."""
+
+
+class Service:
+    def __init__(self, url: str, headers: Mapping[str, str], concurrency: int) -> None:
+        from siderail.services.wire import Wire  # httpx is slow to import, and most policies call nothing
+
+        self._wire = Wire(url, headers)
+        self._concurrency = concurrency
+        self._breaker = Breaker()
+        self._slots: tuple[asyncio.AbstractEventLoop, asyncio.Semaphore] | None = None
+
+    async def post(self, body: Any, call: Call) -> Any:
+        """The JSON of a 2xx reply. Anything else raises `CannotCheck`."""
+        # Waiting to retry keeps the slot, so a service that asks for less gets less.
+        async with self._slots_of(asyncio.get_running_loop()):
+            self._breaker.admit()
+            sent = monotonic()
+            try:
+                status, content = await self._exchange(jsonio.dumps(body), call)
+            except asyncio.CancelledError:
+                # Time spent in the queue, or a call that its own guard gave up, is not the service's fault.
+                if call.time_left < 0.1 * call.time_limit and monotonic() - sent > 0.5 * call.time_limit:
+                    self._count_failure(call)
+                raise
+        self._breaker.succeeded()
+        if status >= 300:
+            raise Refused(status, content)
+        try:
+            return jsonio.loads(content)
+        except jsonio.BadJson:
+            raise CannotCheck("bad_reply", "the service's reply is not valid JSON") from None
+
+    async def _exchange(self, content: bytes, call: Call) -> tuple[int, bytes]:
+        from siderail.services.wire import NoAnswer
+
+        for attempt in range(TRIES):
+            try:
+                status, retry_after, reply = await self._wire.post(content)
+            except NoAnswer as error:
+                problem, asked = f"the service gave no answer ({error})", 0.0
+            else:
+                if status < 500 and status not in (408, 429):
+                    return status, reply
+                problem, asked = f"the service answered HTTP {status}", _seconds(retry_after)
+            wait = max(asked, FIRST_WAIT * 2**attempt * random.uniform(0.5, 1))
+            if attempt == TRIES - 1 or wait >= call.time_left:
+                break
+            await asyncio.sleep(wait)
+        self._breaker.pause(asked)
+        self._count_failure(call)
+        raise CannotCheck("unavailable", problem)
+
+    def _count_failure(self, call: Call) -> None:
+        if not call.counted:
+            call.counted = True
+            self._breaker.failed()
+
+    def _slots_of(self, loop: asyncio.AbstractEventLoop) -> asyncio.Semaphore:
+        if self._slots is None or self._slots[0] is not loop:
+            self._slots = loop, asyncio.Semaphore(self._concurrency)
+        return self._slots[1]
+
+
+_services: WeakValueDictionary[object, Service] = WeakValueDictionary()
+
+
+def service(url: str, headers: Mapping[str, str], concurrency: int, model: str | None = None) -> Service:
+    """Guards that name the same endpoint share its limit and its breaker, across policies and reloads."""
+    key = url, frozenset(headers.items()), concurrency, model
+    return _services.get(key) or _services.setdefault(key, Service(url, headers, concurrency))
+
+
+def _seconds(retry_after: str | None) -> float:
+    """Either form of `Retry-After`. One that cannot be read asks for nothing."""
+    if retry_after:
+        with suppress(ValueError):
+            return max(0.0, float(retry_after))
+        with suppress(ValueError, OverflowError):
+            return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time())
+    return 0.0
