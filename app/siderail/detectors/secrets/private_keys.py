@@ -15,6 +15,8 @@ _FIELD = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^\n\\]*"
 _LINE = f"{_DIGIT}{{16,}}"
 _FULL_LINE = f"{_DIGIT}{{60,}}"
 
+_JWK_FIELD = '"(?:d|p|q|dp|dq|qi|k)": ?"'
+
 _MATERIAL = re.compile(_LINE)
 _SHORT_TAIL = re.compile(rf"{_GAP}({_DIGIT}{{1,15}})\Z")
 _TAIL = 64  # Characters in which to look for it.
@@ -40,6 +42,7 @@ RULES = (
         rf"{_BEGIN}(?:{_GAP}{_FIELD})*(?:{_GAP})?{_LINE}(?:{_GAP}{_LINE})*"
         rf"(?:(?:{_GAP}{_DIGIT}+){{0,2}}(?:{_GAP})?{_END}|{_GAP}{_DIGIT}+)?",
         _judge_key,
+        sign="PRIVATE KEY",
         hits=(
             f"key:\n«{_OPEN}\n<base64 64>\n<base64 64>\n<base64 6>==\n{_CLOSE}»\ndone",
             f'{{"pem": "«{_OPEN}\\n<base64 64>\\n<base64 20>\\n{_CLOSE}»\\n", "id": 7}}',
@@ -62,6 +65,7 @@ RULES = (
         rf"{_BEGIN}[^\w\n-]*\n(?:.*\n){{0,3}}?(?:.*{_FULL_LINE}.*\n)*.*{_FULL_LINE}"
         rf"(?:(?:.*\n){{1,3}}?.*?{_END})?".replace(".*", r"[^\n]*"),
         _judge_key,
+        sign="PRIVATE KEY",
         hits=(
             f"1\t«{_OPEN}\n2\t<base64 64>\n3\t<base64 64>\n4\t<base64 8>\n5\t{_CLOSE}»\n6\tdone",
             f"web-1 | «{_OPEN}\nweb-1 | <base64 64>\nweb-1 | <base64 64>»\nweb-1 | stopped",
@@ -70,21 +74,24 @@ RULES = (
     ),
     secret_rule(
         "private key without its start",
-        rf"(?:{_FULL_LINE}{_GAP})+(?:{_DIGIT}+{_GAP}){{0,2}}{_END}",
+        rf"""(?:(?m:^)|")((?:{_FULL_LINE}{_GAP})+(?:{_DIGIT}+{_GAP}){{0,2}}{_END})""",
         _judge_key,
+        sign="PRIVATE KEY",
         hits=(f"$ tail -3 id\n«<base64 64>\n<base64 22>==\n{_CLOSE}»\n",),
         misses=(f"<base64 64>\n{'-' * 5}END CERTIFICATE{'-' * 5}",),
     ),
     secret_rule(
         "PuTTY private key",
         rf"Private-Lines: \d+\s+((?:{_LINE}\s+)*{_LINE}(?:\s+{_DIGIT}*[=0-9+/]{_DIGIT}*)?)",
+        sign="Private-Lines",
         hits=("Private-Lines: 2\n«<base64 64>\n<base64 6>==»\nPrivate-MAC: <hex 40>",),
         misses=("Public-Lines: 1\n<base64 64>",),
     ),
     secret_rule(
         "private part of a JSON Web Key",
-        r'"(?:d|p|q|dp|dq|qi|k)": ?"([\w-]{42,})"',
+        rf'{_JWK_FIELD}([\w-]{{42,}})"',
         lambda text, start, end: [(start, end)] if not text[start:end].islower() else [],
+        sign=_JWK_FIELD,
         hits=('{"kty": "EC", "x": "<url 43>", "d": "«<url 43>»"}',),
         misses=('{"kty": "RSA", "n": "<url 342>", "e": "AQAB"}', '{"d": "<hex 64>"}'),
     ),

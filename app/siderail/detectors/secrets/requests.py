@@ -1,6 +1,7 @@
 """Rules for credentials that their place gives away: in a URL, a cookie header or a command line."""
 
 import re
+from base64 import b64decode, b64encode
 
 from siderail.detectors.scanner import CONTEXT
 from siderail.detectors.secrets.names import Holds, holds
@@ -8,9 +9,11 @@ from siderail.detectors.secrets.rule import Stretches, secret_rule
 from siderail.detectors.secrets.values import fits, is_generated, is_literal
 
 _PORT = re.compile(r"\d{1,5}[/?#,;]")
+_USER_AND_PASSWORD = re.compile(rb"[ -9;-~]*:[ -~]*")
 _COOKIE = re.compile(r"(?:^|(?<=[\s;\"']))([\w.-]+)=\"?([^\s;\"']+)")
 _SESSION = re.compile(r"(?i)sess|sid$|login|remember")
 _COOKIE_PAIR = r"[\w.-]+=[!#-&(-:<-\[\]-~]*"
+_USER_OPTION = r"\s(?:-u ?|--user[ =]|--proxy-user )"
 _ARGUMENT = r"""(?:"([^"\n]+)"|'([^'\n]+)'|([!#-&(-\[\]-_a-~]+))"""
 # Each command with the option that takes its password. MySQL reads `-p name` as a database.
 _TAKES_PASSWORD = re.compile(
@@ -33,6 +36,12 @@ def _judge_url_password(text: str, start: int, end: int) -> Stretches:
 
 def _judge_generated(text: str, start: int, end: int) -> Stretches:
     if is_generated(text[start:end]):
+        yield start, end
+
+
+def _judge_basic(text: str, start: int, end: int) -> Stretches:
+    digits = text[start:end].rstrip("=")
+    if _USER_AND_PASSWORD.fullmatch(b64decode(digits[: len(digits) // 4 * 4])):
         yield start, end
 
 
@@ -60,6 +69,7 @@ RULES = (
         "password in a URL",
         r"""://[^\s:/?#"'<>\[]*:([^\s"'`/@]*[^\s"'`/]*[^\s"'`/@]|[\w+=]+(?:/[\w+=]*)+)@[\w\[${]""",
         _judge_url_password,
+        sign=r"""://[^\s:/?#"'<>\[]*:\S+@""",
         hits=(
             "postgres://app:«<alnum 14>»@db.internal:5432/shop",
             "redis://:«tulip»@cache and amqp://a@b.example:«p@ss#<alnum 4>»@mq/",
@@ -71,16 +81,21 @@ RULES = (
         ),
     ),
     secret_rule(
-        "password in a Go data source name",
-        r"\w:([!#-&(-9;-~]+)@(?:tcp|unix)\(",
+        "password in a Go or Oracle data source name",
+        r"\w:([!#-&(-9;-~]+)@(?:tcp|unix)\(|oracle:thin:\w+/([!#-&(-?A-~]+)@",
         _judge_password,
-        hits=('sql.Open("mysql", "app:«<alnum 12>»@tcp(db:3306)/shop")',),
+        sign=r"@(?:tcp|unix)\(|oracle:thin:",
+        hits=(
+            'sql.Open("mysql", "app:«<alnum 12>»@tcp(db:3306)/shop")',
+            "jdbc:oracle:thin:app/«<alnum 12>»@db:1521",
+        ),
         misses=('"%s:%s@tcp(%s)/%s"',),
     ),
     secret_rule(
         "key in a URL",
         r"://([\w-]{20,})(?::|:x-oauth-basic)?@|[?&](?i:key|sig|(?:x-amz-|x-goog-)?signature)=([\w%+/=-]{20,})",
         _judge_generated,
+        sign=r"://[\w:-]+@|[?&](?i:key|sig|x-amz-sig|x-goog-sig)",
         hits=(
             "https://«<hex 40>»@git.example.com/a.git",
             "https://a.example/b?sv=2024&sig=«<alnum 43>%3D»&sp=r",
@@ -88,9 +103,43 @@ RULES = (
         misses=("ssh://continuous-integration@example.com", "/search?key=quarterly-report-final"),
     ),
     secret_rule(
+        "authorization header with any scheme",
+        r"""(?i:authorization)["']?: ?["']?[A-Za-z][\w-]* """
+        r"""(?:(?:[\w-]+=[^\s,]*, ?)*(?i:response|signature)=\\?"?([\w%+/]{20,}=*)|([\w+/.~-]{16,}=*))""",
+        _judge_generated,
+        sign="(?i:authorization)[\"']?:",
+        hits=("Authorization: Acme-Key «<alnum 32>»", 'Authorization: Digest nc=1, response="«<hex 32>»"'),
+        misses=('Authorization: Digest realm="staff-and-visitors"',),
+    ),
+    secret_rule(
+        "basic credentials",
+        r"\bBasic ([A-Za-z0-9+/]{12,}={0,2})",
+        _judge_basic,
+        sign="Basic ",
+        hits=(f"sent Basic «{b64encode(b'app:tulip-garden').decode()}»",),
+        misses=("Basic authentication", "Basic Administration"),
+    ),
+    secret_rule(
+        "user and password as arguments",
+        r"""(?:auth ?= ?|Auth|[lL]ogin|Credentials?)\(["'][\w.@-]+["'], ?["']([^\s"']+)["']\)""",
+        _judge_password,
+        sign=r"""(?:auth ?= ?|Auth|[lL]ogin|Credentials?)\(["']""",
+        hits=('get(url, auth=("app", "«<alnum 12>»"))', "smtp.login('dana@example.com', '«tulip7»')"),
+        misses=('get(url, auth=("user", "pass"))',),
+    ),
+    secret_rule(
+        "AWS secret key after its id",
+        r"A[KS]IA[A-Z0-9]{16}(?:[^\w+/]+\w{1,12}){0,4}?[^\w+/]+([A-Za-z0-9+/]{40})(?:[^\w+/]|\z)",
+        _judge_generated,
+        sign="A[KS]IA",
+        hits=("app,«AKIA<upper 16>»,«<base64 40>»\n", "«AKIA<upper 16>» and «<base64 40>»"),
+        misses=("ASIAPACIFICOPERATIONS <hex 40>",),
+    ),
+    secret_rule(
         "cookie header",
         rf"""(?i:cookie)["']?(?:: ?| )["']?({_COOKIE_PAIR}(?:; ?{_COOKIE_PAIR})*)""",
         _judge_cookies,
+        sign=r"""(?i:cookie)["': ]+[\w.-]+=""",
         hits=(
             "Cookie: theme=dark; sid=«<alnum 12>»; _x=«<hex 32>»",
             "Set-Cookie: session=«<url 40>»; Path=/",
@@ -101,13 +150,15 @@ RULES = (
         "session cookie",
         r"(?i:jsessionid|phpsessid|connect\.sid)=([\w%.-]{15,}\w)",
         _judge_generated,
+        sign=r"(?i:jsessionid|phpsessid|connect\.sid)=",
         hits=("GET /cart;jsessionid=«<HEX 32>»?a=1",),
         misses=("JSESSIONID=the-session-identifier",),
     ),
     secret_rule(
         "user and password option",
-        r"""\s(?:-u ?|--user[ =]|--proxy-user )["']?[\w.@$-]+:([!#-&(-\[\]-_a-~]+)""",
+        rf"""{_USER_OPTION}["']?[\w.@$-]+:([!#-&(-\[\]-_a-~]+)""",
         _judge_user_option,
+        sign=_USER_OPTION,
         hits=("curl -s -u app:«tulip» https://example.com", "http \\\n --user 'app:«<alnum 12>7a»'"),
         misses=("docker run -u 1000:1000 --user app:staff web", 'curl -u "$USER:$PASS" example.com'),
     ),
@@ -115,6 +166,7 @@ RULES = (
         "password option",
         rf" -[paP] ?{_ARGUMENT}",
         _judge_password_option,
+        sign=" -[paP]",
         hits=(
             "mysql -u root -p«<alnum 10>» shop",
             "sshpass -p '«tulip»' ssh db",
@@ -127,6 +179,7 @@ RULES = (
         "password in a statement",
         rf"""(?:(?i:identified (?:with \w+ )?by)|requirepass|masterauth) {_ARGUMENT}""",
         lambda text, start, end: (_judge_password if text[start - 1] in "\"'" else _judge_generated)(text, start, end),
+        sign="(?i:identified )|requirepass|masterauth",
         hits=("CREATE USER app IDENTIFIED BY '«tulip»';", "requirepass «<alnum 24>»"),
         misses=("Rows are identified by their number.", "IDENTIFIED BY 'password'"),
     ),

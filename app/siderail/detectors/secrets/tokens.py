@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
-from siderail.detectors.scanner import Rule
 from siderail.detectors.secrets.randomness import CERTAIN, LIKELY, looks_random
 from siderail.detectors.secrets.rule import Stretches, before, secret_rule
 from siderail.detectors.secrets.shapes import ALPHABETS, PART
@@ -14,7 +13,9 @@ from siderail.detectors.secrets.vendors import BY_PREFIX, BY_SHAPE
 _SHORT = 3  # A prefix of this length also ends words, as `sk-` does `task-`.
 _BY_CHANCE = 4  # A prefix of this length turns up in base64.
 _SHORTEST_BODY = 16
+# Thresholds for `looks_random`.
 _CAPITALS = 0.15
+_WEAKLY_PREFIXED = 0.34
 _WORD_START = r"\b|_|\[[0-9;]*m"  # The last is a terminal's colour code.
 
 
@@ -29,15 +30,19 @@ def _body(shape: str) -> str:
     rest = shape[shape.index("<") :].replace("<base64", "+/=")
     marks = "".join(mark for mark in "+/=.:$" if mark in rest)
     last = r"[\w+/=-]" if "+" in marks else r"[\w-]"  # A full stop after a token ends the sentence.
-    return rf"[\w{marks}-]{{{_SHORTEST_BODY - 1},}}{last}"
+    return rf"[\w{marks}-]*{last}"
+
+
+def _start(prefix: str) -> str:
+    """A pattern for what must come before a prefix."""
+    return f"(?:{_WORD_START})" if len(prefix) <= _SHORT or prefix.isalpha() else ""
 
 
 def _prefixed_pattern() -> str:
     groups = defaultdict(set)
     for shape in BY_PREFIX.values():
         for prefix in _prefixes(shape):
-            start = f"(?:{_WORD_START})" if len(prefix) <= _SHORT or prefix.isalpha() else ""
-            groups[_body(shape), start].add(re.escape(prefix))
+            groups[_body(shape), _start(prefix)].add(re.escape(prefix))
     # Of two prefixes that both fit, the one with the wider body must be tried first.
     ordered = sorted(groups.items(), key=lambda group: -len(group[0][0]))
     return "|".join(f"{start}(?:{'|'.join(sorted(prefixes))}){body}" for (body, start), prefixes in ordered)
@@ -51,12 +56,19 @@ _BASE64_BACKWARDS = re.compile(r"[A-Za-z0-9+/]*(?:[=:-]\d{3}ahs)?")
 _URL_SAFE_BACKWARDS = re.compile(r"[A-Za-z0-9_-]*(?:[=:]\d{3}ahs)?")
 
 
+def _after_lead(text: str, start: int) -> int:
+    return lead.end() if (lead := _LEAD.match(text, start)) else start
+
+
 def _judge_prefixed(text: str, start: int, end: int) -> Stretches:
-    start = lead.end() if (lead := _LEAD.match(text, start)) else start
+    if end - start <= _SHORTEST_BODY:
+        return
+    start = _after_lead(text, start)
     prefix = next(filter(_PREFIXES.__contains__, (text[start : start + n] for n in _PREFIX_LENGTHS)))
     body = text[start + len(prefix) : end]
     if (
-        _is_generated(body, CERTAIN if len(prefix) <= _SHORT else LIKELY)
+        len(body) >= _SHORTEST_BODY
+        and _is_generated(body, _WEAKLY_PREFIXED if len(prefix) <= _SHORT else LIKELY)
         # Pods and branches are named with short lower-case parts: `sk-worker-7d9f8b6c5d-x2x4z`.
         and (len(prefix) > _BY_CHANCE or (_UNBROKEN.search(body) and not _in_base64(text, start, prefix)))
     ):
@@ -64,16 +76,20 @@ def _judge_prefixed(text: str, start: int, end: int) -> Stretches:
 
 
 def _judge_shaped(text: str, start: int, end: int) -> Stretches:
-    start += text[start] == "_"
+    start = _after_lead(text, start)
     token, following = text[start:end], text[end : end + 1]
     cut_short = following.isascii() and (following.isalnum() or (following == "+" and token.isalnum()))
-    if not cut_short and _is_generated(token, CERTAIN) and not _in_base64(text, start, token[:_BY_CHANCE]):
+    if (
+        not cut_short
+        and _is_generated(token, CERTAIN if token.startswith("s.") else LIKELY)
+        and not _in_base64(text, start, token[:_BY_CHANCE])
+    ):
         yield start, end
 
 
 def _is_generated(token: str, threshold: float) -> bool:
     # Random capitals look more like words than mixed case does, and few names are one long run of them.
-    return looks_random(token, _CAPITALS if token.isupper() and token.isalnum() else threshold)
+    return looks_random(token, _CAPITALS if token.isupper() and "_" not in token else threshold)
 
 
 def _in_base64(text: str, start: int, prefix: str) -> bool:
@@ -88,17 +104,30 @@ def _shaped_pattern(shape: str) -> str:
             return f"(?:{'|'.join(map(re.escape, part['choices'].split('|')))})"
         if part["literal"]:
             return re.escape(part["literal"])
-        characters = f"[{re.escape(ALPHABETS[part['alphabet']])}]"
-        return f"{characters}{{{part['size'].replace('-', ',')}}}"
+        return f"[{re.escape(ALPHABETS[part['alphabet']])}]{{{part['size'].replace('-', ',')}}}"
 
     return PART.sub(translate, shape)
 
 
-RULES: tuple[Rule, ...] = (
+def _sign(shape: str) -> str:
+    """The shape's first literal part, or, where that could start any word, its first three parts."""
+    prefix, random_part, marker = re.split("(<.*?>)", shape)[:3]
+    if not prefix:
+        return _shaped_pattern(marker)
+    if any(map(_STARTS_WORDS.fullmatch, _prefixes(shape))):
+        return f"(?:{_WORD_START}){_shaped_pattern(prefix + random_part + marker)}"
+    return _shaped_pattern(prefix)
+
+
+_STARTS_WORDS = re.compile(r"[a-z]*\.?|[A-Z]")
+_AZURE_MARK = r"(?:\+ASt|ACDb|\+ACR)"
+
+RULES = (
     secret_rule(
         "token with a vendor's prefix",
         _prefixed_pattern(),
         _judge_prefixed,
+        sign="|".join(_start(prefix) + re.escape(prefix) for prefix in sorted(_PREFIXES)),
         hits=(
             "密钥«ghp_<alnum 36>»。",
             "\x1b[32m«sk-<alnum 48>»\x1b[0m",
@@ -116,24 +145,29 @@ RULES: tuple[Rule, ...] = (
             "pk_live_<alnum 24> and re_<alnum 24>",
         ),
     ),
-    secret_rule(
-        "token of a vendor's shape",
-        rf"(?:\b|_)(?:{'|'.join(map(_shaped_pattern, BY_SHAPE.values()))})",
-        _judge_shaped,
-        hits=("https://api.telegram.org/«bot<digits 10>:AA<url 33>»/getMe",),
-        misses=("s.getElementsByClassNameAt(0)", "1767225600:<uuid 36>", "Zq9Xk2Jw<alnum 20>/EAA<alnum 70>"),
+    *(
+        secret_rule(
+            name,
+            f"(?:{_WORD_START}){_shaped_pattern(shape)}",
+            _judge_shaped,
+            sign=_sign(shape),
+            hits=(f"Use «{shape}».", f"\x1b[1m«{shape}»\x1b[0m"),
+            misses=(shape.partition("<")[0] + "x" * 40, f"Zq9Xk2Jw7{shape}"),
+        )
+        for name, shape in BY_SHAPE.items()
     ),
     secret_rule(
         "Azure storage, Cosmos DB or registry key",
-        # Counting from every `+` and `/` would multiply the automaton's states, so the judge counts.
-        r"[A-Za-z0-9+/]+(?:\+ASt|ACDb|\+ACR)[A-Za-z0-9+/]{6}(?:==|\b)",
+        rf"[A-Za-z0-9+/]+{_AZURE_MARK}[A-Za-z0-9+/]{{6}}(?:==|\b)",
         lambda text, start, end: [(start, end)] if end - start in (52, 88) else [],
+        sign=_AZURE_MARK,
         hits=("az storage ls «<base64 76>+ASt<base64 6>==»",),
         misses=("<base64 200>+ASt<base64 6>==",),
     ),
     secret_rule(
         "JSON Web Token",
         r"eyJ[\w-]{8,}={0,2}\.\.?[\w-]{8,}={0,2}(?:\.[\w-]+){0,3}",
+        sign="eyJ",
         hits=(
             "«eyJhbGci<url 28>.eyJ<url 60>.<url 43>». Next",
             "«eyJhbGci<url 28>..<url 16>.<url 60>.<url 22>»",

@@ -5,8 +5,11 @@ import re
 from siderail.detectors.secrets.names import Holds, holds, words_of
 from siderail.detectors.secrets.randomness import CERTAIN, looks_random
 
-SCHEME = r"(?i:bearer|basic|token|bot|api-?key|key|ssws|negotiate|ntlm|oauth|jwt|dpop|splunk|hmac)"
+SCHEME = r"(?i:bearer|basic|token|bot|api-?key|key|ssws|negotiate|ntlm|jwt|dpop|splunk|hmac)"
 """What stands before the credential in an authorization header."""
+
+LONGEST_READ = 200
+"""A longer value is judged by its start, which keeps the patterns that read it quick."""
 
 _MASK = r"\[[A-Z][A-Z_]{2,}\d*\]"
 _INTERPOLATION = r"[$#]\{[^{}]*\}|\{\{[^{}]*\}\}|\$\([^()]*\)|\{[\w.\[\]'\"()!]*\}|%\(\w+\)s"
@@ -28,30 +31,34 @@ _PLACEHOLDER = re.compile(
     ))""",
     re.VERBOSE,
 )
-_LONGEST_PLACEHOLDER = 200
+_MASKED = re.compile(_MASK)
 _PARTLY_FILLED_IN = re.compile(
-    rf"{_MASK}|[$#]\{{[A-Za-z_]+[\w.]*[}}:\[(]|\$\{{\{{|\{{\{{[ .a-z]|\{{[a-z_.]*\}}|\$\([a-z]+\b|%\(\w+\)s"
-    r"|%s\b|[:/_-]\$[A-Z_]{3}"
+    r"[$#]\{[A-Za-z_][\w.]*[}:\[(]|\$\{\{|\{\{[ .a-z]|\{[a-z_.]*\}|^\{[a-z_]\w*[(\[]"
+    r"|\$\([a-z]+\b|%\(\w+\)s|%s\b|[:/_-]\$[A-Z_]{3}|\.\.\."
 )
 
 
 def is_secret_value(text: str) -> bool:
     """False only for empty text, variable references, placeholders and masks."""
     text = text.strip()
-    return bool(text) and (len(text) > _LONGEST_PLACEHOLDER or not _PLACEHOLDER.fullmatch(text))
+    return bool(text) and (len(text) > LONGEST_READ or not _PLACEHOLDER.fullmatch(text))
 
 
 def is_literal(text: str) -> bool:
     """Whether a value found in text is the thing itself, with nothing still to be filled in."""
-    return is_secret_value(text) and not _PARTLY_FILLED_IN.search(text)
+    if not is_secret_value(text) or _MASKED.search(text):
+        return False
+    # A long generated password holds `%s` or `{a}` by chance.
+    return not _PARTLY_FILLED_IN.search(text, 0, LONGEST_READ) or (len(text) >= 32 and looks_random(text, 0.45))
 
 
 # Where a secret is kept, or what was computed from it.
 _NOT_THE_SECRET = re.compile(
-    r"[a-z][a-z0-9+]*://|(?:~|\.{0,2})/[a-z.][a-z0-9_.-]*(?:/|$)|[A-Z]:\\|arn:|urn:"
+    r"[a-z][a-z0-9+]*://|[A-Z]:\\|(?:arn|urn|npm|workspace):|ENC[\[(]"
     r"|\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*)\$|pbkdf2[_:]|sha\d+[:$-]|\{[A-Z]+\d*\}"
     r"|[\w./-]*\.(?:pem|key|json|txt|crt|p12|jks|ya?ml|py|js|html|go|rs)$|[~^<>=]*v?\d+\.\d+\.[\dx]"
 )
+_PATH = re.compile(r"(?:[a-z_=-]{3,}/){2}|(?:~|\.{0,2})/[a-z.][a-z0-9_.-]*(?:/|$)")
 # What a schema, a form or a report says about a secret in the place of its value.
 _DESCRIPTIONS = frozenset(
     """
@@ -64,32 +71,66 @@ _DESCRIPTIONS = frozenset(
     """.split()  # noqa: SIM905
 )
 _LETTERS_ONLY = re.compile(r"[\W_]{0,2}[^\W\d_]+(?:[ _.:/-]{1,2}[^\W\d_]+)*+[\W_]{0,2}\d?")
-_PASSPHRASE = re.compile(r"[a-z]+(?: [a-z0-9]+){2,}")
+_JOINED_WORDS = re.compile(r"[^\W\d_]++(?:[_-][^\W_]++)*+")
+_PASSPHRASE = re.compile(r"\w+(?: \w+)+!?")
+_SENTENCE_WORDS = frozenset(
+    "a an the is are be must not no to of for or your de please enter required invalid too".split()  # noqa: SIM905
+)
+# Labels in East Asian scripts, and escapes: a value with those is judged again once they are undone.
+_TRANSLATED = re.compile(r"^[\u2e80-\ud7ff]+$|\\u[0-9A-Fa-f]{4}")
+_RESOURCE_NAME = re.compile(r"[a-z]{2,}(?:-[a-z0-9]{1,11})+")
 _KEY_CHARACTERS = re.compile(r"[!-~]+")
 _SHORTEST = {Holds.PASSWORD: 4, Holds.KEY: 8, Holds.MAYBE_KEY: 12}
 
 
 def fits(value: str, name: str, sort: Holds) -> bool:
     """Whether a literal value, found in text beside this name, is the secret that the name promises."""
-    if len(value) < _SHORTEST[sort] or _NOT_THE_SECRET.match(value) or not is_literal(value):
+    value = value[:LONGEST_READ]
+    if len(value) < _SHORTEST[sort] or _points_elsewhere(value) or not is_literal(value):
         return False
     if sort is Holds.MAYBE_KEY:
         return is_generated(value)
     if words_of(name)[-1:] in (["pin"], ["code"], ["otp"], ["cvv"], ["cvc"]):
         return value.isdigit()
     if " " in value:
-        return sort is Holds.PASSWORD and _is_passphrase(value)
+        return sort is Holds.PASSWORD and _is_passphrase(value, name)
+    if _TRANSLATED.search(value):
+        return False
+    if name.lower() == "secret" and _RESOURCE_NAME.fullmatch(value):
+        return False
     return any(map(str.isalnum, value)) and not _describes(value, name)
 
 
 def is_generated(value: str) -> bool:
     """Whether a value looks like a key, whatever its name."""
-    is_key = _KEY_CHARACTERS.fullmatch(value) and not value.isdigit() and not _NOT_THE_SECRET.match(value)
-    return bool(is_key) and looks_random(value, CERTAIN)
+    value = value[:LONGEST_READ]
+    is_key = _KEY_CHARACTERS.fullmatch(value) and not value.isdigit() and not _points_elsewhere(value)
+    return bool(is_key) and not _RESOURCE_NAME.fullmatch(value) and looks_random(value, CERTAIN)
 
 
-def _is_passphrase(value: str) -> bool:
-    return _PASSPHRASE.fullmatch(value) is not None and _DESCRIPTIONS.isdisjoint(value.split()[1:])
+def is_plain_words(value: str, sort: Holds) -> bool:
+    """Whether a value could be a password made of words, rather than a variable's or a type's name."""
+    return (
+        (sort is Holds.PASSWORD or (value.islower() and "_" not in value))
+        and _JOINED_WORDS.fullmatch(value) is not None
+        and ("-" in value or (_DESCRIPTIONS.isdisjoint(words_of(value)) and holds(value) is None))
+    )
+
+
+def _points_elsewhere(value: str) -> bool:
+    # Base64 starts like a path now and then.
+    return bool(_NOT_THE_SECRET.match(value) or (_PATH.match(value) and not looks_random(value, 0.5)))
+
+
+def _is_passphrase(value: str, name: str) -> bool:
+    """Whether several words are a passphrase, rather than a label or a message."""
+    words = value.lower().split()
+    return (
+        _PASSPHRASE.fullmatch(value) is not None
+        and (name.isupper() or (len(words) > 2 and (value.islower() or value.istitle())))
+        and _SENTENCE_WORDS.isdisjoint(words)
+        and not any(map(holds, words))
+    )
 
 
 def _describes(value: str, name: str) -> bool:

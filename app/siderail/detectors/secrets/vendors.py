@@ -169,7 +169,7 @@ BY_SHAPE = {
     "AWS AppSync key": "da2-<lower 26>",
     "AWS session token": "(IQoJb3JpZ2lu|FwoGZXIvYXdz|FQoGZXIvYXdz)<base64 40->",
     "Azure service key": "<alnum 52>JQQJ99<alnum 26>",
-    "Microsoft Entra client secret": "<alnum 3>(7|8)Q~<dotted 31-34>",
+    "Microsoft Entra client secret": "<alnum 3>(7|8)Q~<dotted 30-33><url 1>",
     "Firebase messaging key": "AAAA<url 7>:APA91b<url 40->",
     "Terraform Cloud token": "<alnum 14>.atlasv1.<url 40->",
     "Vault legacy token": "s.<alnum 24>",
@@ -191,6 +191,6 @@ BY_SHAPE = {
     "Mailchimp key": "<hex 32>-us<digits 1-2>",
     "Notion legacy token": "secret_<alnum 40-50>",
     "Airtable token": "pat<alnum 14>.<hex 64>",
-    "Salesforce session": "00D<alnum 12-15>!<dotted 40->",
+    "Salesforce session": "00D<alnum 12-15>!<dotted 40-><url 1>",
     "Laravel application key": "base64:<base64 43>=",
 }
