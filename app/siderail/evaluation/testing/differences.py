@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from siderail.contract import Verdict
+from siderail.evaluation.listing import printable
 from siderail.evaluation.testing.cases import Expectation
 
 
@@ -67,9 +68,7 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _show(value: Any, indent: int | None = None) -> str:
-    """As JSON, with what a terminal would hide or obey spelled out."""
-    text = json.dumps(value, ensure_ascii=False, indent=indent, sort_keys=True)
-    return "".join(char if char.isprintable() or char == "\n" else json.dumps(char)[1:-1] for char in text)
+    return printable(json.dumps(value, ensure_ascii=False, indent=indent, sort_keys=True), keep="\n")
 
 
 def _diff(expected: Any, got: Any) -> str:

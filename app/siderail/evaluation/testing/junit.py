@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from xml.etree import ElementTree
 
+from siderail.evaluation.listing import printable
 from siderail.evaluation.testing.runner import Tested
 
 
@@ -38,5 +39,4 @@ def _totals(name: str, results: Sequence[Tested]) -> dict[str, str]:
 
 
 def _legal(text: str) -> str:
-    """XML has no way to write most control characters."""
-    return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
+    return printable(text, keep="\n")

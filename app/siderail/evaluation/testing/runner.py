@@ -5,9 +5,9 @@ from time import perf_counter
 
 from siderail.contract import CheckRequest
 from siderail.engine.executor import Executor
-from siderail.evaluation.checking import waiting_for_all
 from siderail.evaluation.testing.differences import differences
 from siderail.evaluation.testing.suite import Case
+from siderail.evaluation.variants import waiting_for_all
 
 
 @dataclass

@@ -1,0 +1,60 @@
+"""The rows that a report points at. Only a bounded part of their text is kept."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from siderail import jsonio
+from siderail.detectors.span import Span
+from siderail.evaluation.rows import Row
+
+EXCERPT = 120
+AROUND = 30
+
+
+@dataclass(frozen=True)
+class Entry:
+    file: str
+    line: int
+    note: str
+    text: str | None
+    kind: str | None = None
+    start: int | None = None
+    end: int | None = None
+
+
+@dataclass
+class Listing:
+    total: int = 0
+    listed: list[Entry] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Lister:
+    limit: int = 1000
+    quotes: bool = True
+
+    def add(self, listing: Listing, row: Row, note: str, text: str | None = None, span: Span | None = None) -> None:
+        listing.total += 1
+        if len(listing.listed) >= self.limit:
+            return
+        if span is None:
+            text = text or excerpt(as_text(row.payload))
+            listing.listed.append(Entry(row.file, row.line, note, text if self.quotes else None))
+        else:
+            start, end, kind = span
+            before, after = row.payload[max(start - AROUND, 0) : start], row.payload[end : end + AROUND]
+            text = f"{before}«{excerpt(row.payload[start:end])}»{after}"
+            listing.listed.append(Entry(row.file, row.line, note, text if self.quotes else None, kind, start, end))
+
+
+def as_text(payload: Any) -> str:
+    return payload if isinstance(payload, str) else jsonio.dumps(payload).decode()
+
+
+def excerpt(text: str, start: int = 0, length: int = EXCERPT) -> str:
+    return "…" * (start > 0) + text[start : start + length] + "…" * (start + length < len(text))
+
+
+def printable(text: str, keep: str = "") -> str:
+    """With what a terminal would obey, a page would hide or XML cannot hold spelled out."""
+    return "".join(char if char.isprintable() or char in keep else ascii(char)[1:-1] for char in text)

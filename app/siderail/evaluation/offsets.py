@@ -1,0 +1,62 @@
+"""Where each guard's findings are in the row's own text, whatever the guards before it masked."""
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from itertools import accumulate
+
+from siderail.detectors.span import Span
+from siderail.engine.outcome import NOTHING
+from siderail.engine.rewrite import Edit, splice
+from siderail.engine.step import Step
+
+
+def located(text: str, steps: Iterable[Step]) -> Iterator[tuple[Step, list[Span]]]:
+    """Each step that has findings, with their places in `text`."""
+    origin = _Origin(text)
+    for step in steps:
+        findings = step.result.findings
+        if not findings or not isinstance(step.check.payload, str):
+            continue
+        origin.follow(step.check.payload)
+        yield step, [Span(*origin.of(finding.start, finding.end), finding.kind) for finding in findings]
+        if step.payload is not NOTHING and isinstance(step.payload, str):
+            edits = [(f.start, f.end, new) for f, new in zip(findings, step.replacements, strict=True)]
+            origin.follow(step.payload, edits)
+
+
+class _Origin:
+    """For each character of a rewritten text, the stretch of the first text that it stands for."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._length = len(text)
+        self._starts: range | list[int] = range(len(text))
+        self._ends: range | list[int] = range(1, len(text) + 1)
+
+    def of(self, start: int, end: int) -> tuple[int, int]:
+        first = self._starts[start] if start < len(self._text) else self._length
+        return first, max(first, self._ends[end - 1]) if end > start else first
+
+    def follow(self, text: str, edits: list[Edit] | None = None) -> None:
+        if text == self._text:
+            return
+        # A function's replacement comes with no edits, and a mask in JSON adds quotes and escapes to its own.
+        if edits is None or splice(self._text, edits) != text:
+            edits = _edits_between(self._text, text)
+        starts: list[int] = []
+        ends: list[int] = []
+        done = 0
+        for start, end, replacement in edits:
+            first, last = self.of(start, end)
+            starts += [*self._starts[done:start], *[first] * len(replacement)]
+            ends += [*self._ends[done:start], *[last] * len(replacement)]
+            done = end
+        self._text, self._starts, self._ends = text, [*starts, *self._starts[done:]], [*ends, *self._ends[done:]]
+
+
+def _edits_between(before: str, after: str) -> list[Edit]:
+    old, new = (re.findall(r"\w+|\W", text) for text in (before, after))
+    at = [0, *accumulate(map(len, old))]
+    changes = SequenceMatcher(None, old, new).get_opcodes()
+    return [(at[a], at[b], "".join(new[c:d])) for change, a, b, c, d in changes if change != "equal"]
