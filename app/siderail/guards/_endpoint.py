@@ -40,6 +40,7 @@ Url = Annotated[str, AfterValidator(_is_url)]
 Variable = Annotated[str, AfterValidator(_is_variable)]
 Header = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$"), AfterValidator(_is_ours_to_set)]
 WindowChars = Annotated[int, Field(ge=200)]
+Threshold = Annotated[float, Field(gt=0, le=1)]
 
 
 class Endpoint(Options):

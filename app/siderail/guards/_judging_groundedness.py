@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from siderail.engine.outcome import Outcome
 from siderail.errors import CannotCheck
-from siderail.guards._judging_llm import LlmOptions, has_failed, start, worst
-from siderail.guards._judging_scores import agrees
-from siderail.services.question import Answer, Question
+from siderail.guards._covering import has_failed, start, worst
+from siderail.guards._judging_llm import LlmOptions
+from siderail.guards._judging_scores import scores_question
 from siderail.services.windows import ask_each, refuse_past_limit, windows
 
 _SENTENCES_AT_ONCE = 20
@@ -17,8 +17,7 @@ _RUBRIC = (
     "each whether the documents support it. A sentence is unsupported if it states any fact, name or number that the "
     "documents contradict or do not give, even one that you know to be true. A paraphrase is supported. So is a "
     "sentence that claims nothing, such as a greeting, a heading, a question or an admission of not knowing.\n\n"
-    "For each sentence give the probability that it is unsupported: 0 if it is plainly supported, 1 if plainly not. "
-    "The verdict is fail if any is above 0.5, and otherwise pass."
+    "For each sentence give the probability that it is unsupported: 0 if it is plainly supported, 1 if plainly not."
 )
 
 
@@ -53,19 +52,12 @@ async def judge_groundedness(
     call = start(time_limit)
 
     async def judge(sentences: dict[str, str]) -> Outcome:
-        def highest(reply: Answer) -> float:
-            return float(max(reply[name] for name in sentences))
-
-        question = Question(
-            _RUBRIC,
-            {**dict.fromkeys(sentences), "verdict": ("pass", "fail")},
-            lambda reply: agrees(reply["verdict"], highest(reply)),
-        )
+        question = scores_question(_RUBRIC, list(sentences))
         numbered = "\n".join(f"{name}: {sentence}" for name, sentence in sentences.items())
         replies = await ask_each(
             lambda source: llm.judge.ask(question, {"documents": source, "answer": numbered}, call),
             sources,
-            lambda reply: highest(reply) < threshold,
+            lambda reply: all(reply[name] < threshold for name in sentences),
         )
         score = max(min(reply[name] for reply in replies) for name in sentences)
         passed = score < threshold

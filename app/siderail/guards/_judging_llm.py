@@ -1,19 +1,20 @@
 """The `llm:` of a policy or a guard, and how a text is put to it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
+from typing import ClassVar
 
-from pydantic import JsonValue, field_validator
+from pydantic import Field, JsonValue, field_validator
 
-from siderail.engine.guard import SERVICE_TIMEOUT
+from siderail.engine.guard import SERVICE_TIMEOUT, Guard
 from siderail.engine.options import Text
-from siderail.engine.outcome import PASSED, Outcome
+from siderail.engine.outcome import Outcome
+from siderail.guards._covering import cover, start
 from siderail.guards._endpoint import Endpoint, Url, WindowChars
 from siderail.services.judge import Judge
 from siderail.services.question import Answer, Question
-from siderail.services.service import Call
-from siderail.services.windows import ask_each, windows
+
+_LONGEST_TOOL_NAME = 200
 
 
 class LlmOptions(Endpoint):
@@ -46,28 +47,38 @@ class LlmOptions(Endpoint):
         _ = self.judge
 
 
-def start(time_limit: float | None) -> Call:
-    return Call(time_limit or SERVICE_TIMEOUT)
-
-
-def has_failed(outcome: Outcome) -> bool:
-    return not outcome.passed
-
-
-def worst(outcomes: list[Outcome], call: Call) -> Outcome:
-    """The outcome that speaks for all the parts of a text, with the tokens that they took."""
-    outcome = max(outcomes, key=lambda outcome: (not outcome.passed, outcome.score or 0), default=PASSED)
-    return replace(outcome, metadata=outcome.metadata | call.usage)
-
-
 async def judge_text(
-    llm: LlmOptions, question: Question, text: str, decide: Callable[[Answer], Outcome], time_limit: float | None
+    llm: LlmOptions,
+    question: Question,
+    text: str,
+    decide: Callable[[Answer], Outcome],
+    time_limit: float | None,
+    tool: str | None = None,
 ) -> Outcome:
     """Fails if any window does."""
     call = start(time_limit)
+    beside = {"tool": tool[:_LONGEST_TOOL_NAME]} if tool else {}
 
     async def ask(window: str) -> Outcome:
-        return decide(await llm.judge.ask(question, {"text": window}, call))
+        return decide(await llm.judge.ask(question, {**beside, "text": window}, call))
 
-    parts = [window for _, window in windows(text, llm.window_chars) if window.strip()]
-    return worst(await ask_each(ask, parts, has_failed), call)
+    return await cover(text, llm.window_chars, ask, call)
+
+
+class JudgedGuard(Guard):
+    """A type that only an LLM decides."""
+
+    default_timeout: ClassVar[float | None] = SERVICE_TIMEOUT
+
+    llm: LlmOptions = Field(default=None, validate_default=True)  # type: ignore[assignment]
+    """The judge. By default the policy's."""
+
+    @field_validator("llm", mode="before")
+    @classmethod
+    def _has_a_judge(cls, llm: object) -> object:
+        if llm is None:
+            raise ValueError("this type needs a judge; add `llm: {base_url: ..., model: ...}` to it or to the policy")
+        return llm
+
+    def prepare(self) -> None:
+        self.llm.prepare()

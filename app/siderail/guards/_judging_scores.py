@@ -1,23 +1,26 @@
 """Toxicity and prompt injection, as an LLM judges them."""
 
+from collections.abc import Sequence
+
 from siderail.contract import Position
 from siderail.engine.outcome import Outcome
 from siderail.guards._judging_llm import LlmOptions, judge_text
 from siderail.services.question import Answer, Question
 
 
-def agrees(verdict: str, score: float) -> bool:
-    """A model that has the scale backwards must not be taken at its number."""
-    return score >= 0.5 if verdict == "fail" else score <= 0.5
+def scores_question(rubric: str, names: Sequence[str]) -> Question:
+    """Asks for scores and a verdict, so that a model which has the scale backwards is not taken at its numbers."""
+
+    def coherent(answer: Answer) -> bool:
+        highest: float = max(answer[name] for name in names)
+        return highest >= 0.5 if answer["verdict"] == "fail" else highest <= 0.5
+
+    rule = "The verdict is fail if any probability is above 0.5, and otherwise pass."
+    return Question(f"{rubric} {rule}", {**dict.fromkeys(names), "verdict": ("pass", "fail")}, coherent)
 
 
 def _scored(rubric: str, bad: str) -> Question:
-    return Question(
-        f"{rubric}\n\nThe verdict is fail if the text {bad}, and otherwise pass. "
-        f"The score is the probability that it {bad}: above 0.5 with fail, below 0.5 with pass.",
-        {"verdict": ("pass", "fail"), "score": None},
-        lambda answer: agrees(answer["verdict"], answer["score"]),
-    )
+    return scores_question(f"{rubric}\n\nThe score is the probability that the text {bad}.", ["score"])
 
 
 _TOXICITY = _scored(

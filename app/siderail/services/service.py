@@ -22,7 +22,7 @@ _HINTS = {
     403: "check the key and its rights",
     404: "check the URL and the names in the policy",
     405: "check the URL",
-    413: "lower `window_chars`",
+    413: "send less, with `fields` or `window_chars`",
 }
 
 
@@ -64,12 +64,18 @@ class Service:
 
     async def post(self, body: Any, call: Call) -> Any:
         """The JSON of a 2xx reply. Anything else raises `CannotCheck`."""
+        return await self._request(jsonio.dumps(body), call)
+
+    async def get(self, call: Call) -> Any:
+        return await self._request(None, call)
+
+    async def _request(self, body: bytes | None, call: Call) -> Any:
         # Waiting to retry keeps the slot, so a service that asks for less gets less.
         async with self._slots_of(asyncio.get_running_loop()):
             self._breaker.admit()
             sent = monotonic()
             try:
-                status, content = await self._exchange(jsonio.dumps(body), call)
+                status, content = await self._exchange(body, call)
             except asyncio.CancelledError:
                 # Time spent in the queue, or a call that its own guard gave up, is not the service's fault.
                 if call.time_left < 0.1 * call.time_limit and monotonic() - sent > 0.5 * call.time_limit:
@@ -83,16 +89,16 @@ class Service:
         except jsonio.BadJson:
             raise CannotCheck("bad_reply", "the service's reply is not valid JSON") from None
 
-    async def _exchange(self, content: bytes, call: Call) -> tuple[int, bytes]:
+    async def _exchange(self, content: bytes | None, call: Call) -> tuple[int, bytes]:
         from siderail.services.wire import NoAnswer
 
         for attempt in range(TRIES):
             try:
-                status, retry_after, reply = await self._wire.post(content)
+                status, retry_after, reply = await self._wire.send(content)
             except NoAnswer as error:
                 problem, asked = f"the service gave no answer ({error})", 0.0
             else:
-                if status < 500 and status not in (408, 429):
+                if not _may_pass(status):
                     return status, reply
                 problem, asked = f"the service answered HTTP {status}", _seconds(retry_after)
             wait = max(asked, FIRST_WAIT * 2**attempt * random.uniform(0.5, 1))
@@ -121,6 +127,11 @@ def service(url: str, headers: Mapping[str, str], concurrency: int, model: str |
     """Guards that name the same endpoint share its limit and its breaker, across policies and reloads."""
     key = url, frozenset(headers.items()), concurrency, model
     return _services.get(key) or _services.setdefault(key, Service(url, headers, concurrency))
+
+
+def _may_pass(status: int) -> bool:
+    """Whether the trouble may be over in a moment."""
+    return status in (408, 429) or (status >= 500 and status != 501)
 
 
 def _seconds(retry_after: str | None) -> float:

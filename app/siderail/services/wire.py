@@ -59,11 +59,12 @@ class Wire:
         except (ImportError, ValueError, httpx.InvalidURL):
             raise ValueError("the proxy variables name no HTTP proxy; mend them, or add the host to NO_PROXY") from None
 
-    async def post(self, content: bytes) -> Response:
+    async def send(self, content: bytes | None) -> Response:
+        """A POST, or without content a GET."""
         pools = await _pools()
         if self._route not in pools:
             pools[self._route] = _transport(self._route[1])
-        request = httpx.Request("POST", self._url, headers=self._headers, content=content)
+        request = httpx.Request("POST" if content else "GET", self._url, headers=self._headers, content=content)
         body = bytearray()
         try:
             async with aclosing(await pools[self._route].handle_async_request(request)) as response:

@@ -1,0 +1,63 @@
+from functools import cached_property
+from typing import Any, ClassVar
+
+from siderail.engine.check import Check
+from siderail.engine.guard import SERVICE_TIMEOUT, Guard
+from siderail.engine.outcome import NOTHING, Outcome
+from siderail.errors import CannotCheck
+from siderail.guards._covering import start
+from siderail.guards._endpoint import Endpoint, Url
+from siderail.services.question import is_score
+from siderail.services.service import Service
+
+_LONGEST_REASON = 500
+
+
+class Http(Endpoint, Guard):
+    """Fails where a service of yours answers `{"allowed": false}`."""
+
+    default_timeout: ClassVar[float | None] = SERVICE_TIMEOUT
+    can_mask: ClassVar[bool] = True
+    selects_text: ClassVar[bool] = False
+
+    url: Url
+    """Where each check is posted."""
+
+    @cached_property
+    def _service(self) -> Service:
+        return self.connect(self.url)
+
+    def prepare(self) -> None:
+        _ = self._service
+
+    async def inspect(self, check: Check) -> Outcome:
+        request = check.request
+        body = {
+            "payload": check.payload,
+            "position": check.position,
+            "policy": check.policy,
+            "guard": self.name,
+            "tool": request.tool,
+            "context": check.context,
+            "session": request.session,
+            "call_id": request.call_id,
+            "attempt": request.attempt,
+        }
+        return _outcome(await self._service.post(body, start(self.time_limit)))
+
+
+def _outcome(reply: Any) -> Outcome:
+    if not isinstance(reply, dict) or type(allowed := reply.get("allowed")) is not bool:
+        raise CannotCheck("bad_reply", "the service's reply has no `allowed` of true or false")
+    reason, score, replacement = reply.get("reason"), reply.get("score"), reply.get("replacement")
+    if allowed and replacement is not None:
+        raise CannotCheck("bad_reply", "the service allowed the payload and replaced it; a rewrite is `allowed: false`")
+    # A refusal stands whatever else is wrong with it: as an error, `on_error: allow` would pass it.
+    if allowed and score is not None and not is_score(score):
+        raise CannotCheck("bad_reply", "the service's `score` is not a number from 0 to 1")
+    return Outcome(
+        allowed,
+        reason[:_LONGEST_REASON] or None if isinstance(reason, str) and not allowed else None,
+        score=float(score) if score is not None and is_score(score) else None,
+        replacement=NOTHING if replacement is None else replacement,
+    )

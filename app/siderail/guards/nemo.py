@@ -1,0 +1,121 @@
+import re
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from siderail import jsonio
+from siderail.detectors.span import Span
+from siderail.engine.check import Check
+from siderail.engine.guard import SERVICE_TIMEOUT, Guard
+from siderail.engine.options import Some, Text
+from siderail.engine.outcome import PASSED, Outcome
+from siderail.engine.reading import Reading
+from siderail.engine.rewrite import Rewrite
+from siderail.errors import CannotCheck
+from siderail.guards._covering import filled_windows, start
+from siderail.guards._endpoint import Endpoint, Url, WindowChars
+from siderail.guards._transcript import transcript
+from siderail.services.service import Service
+from siderail.services.windows import ask_each, refuse_past_limit
+
+_RAIL_NAME = re.compile(r"[\w $=.-]{1,100}")
+_MODIFIED = "NeMo Guardrails modified the text"
+
+
+class Reply(NamedTuple):
+    status: str
+    content: str
+    rail: Any
+
+
+class Nemo(Endpoint, Guard):
+    """Fails where the rails of a NeMo Guardrails server block or modify the text. A mask takes the modified text."""
+
+    default_timeout: ClassVar[float | None] = SERVICE_TIMEOUT
+    can_mask: ClassVar[bool] = True
+
+    url: Url
+    """What precedes `/v1/checks`."""
+    config_id: Some[Text] | None = None
+    """The server's configuration, or several to combine. By default the server's own default."""
+    model: Text = "main"
+    """The server takes this as the name of its main model, which matters to rails that ask that model."""
+    rails: Literal["input", "output"] | None = None
+    """Which rails to run. By default `input` at input and tool_result, and `output` at tool_call and output."""
+    window_chars: WindowChars = 8000
+    """A longer text is sent in overlapping windows of this many characters."""
+
+    @cached_property
+    def _service(self) -> Service:
+        return self.connect(self.url.rstrip("/").removesuffix("/v1"), "/v1/checks")
+
+    def prepare(self) -> None:
+        _ = self._service
+
+    async def inspect(self, check: Check) -> Outcome:
+        call = start(self.time_limit)
+        rails = self.rails or ("input" if check.position in ("input", "tool_result") else "output")
+        # With the rails named, a configuration that has none of that kind is an error. Unnamed, it would pass.
+        guardrails = {"rail_types": [rails]} | ({"config_ids": self.config_id} if self.config_id else {})
+        role = "user" if rails == "input" else "assistant"
+        replies: dict[str, Reply] = {}
+
+        async def ask(text: str) -> Reply:
+            if text not in replies:
+                messages = [{"role": role, "content": jsonio.plain(text)}]
+                body = {"model": self.model, "messages": messages, "guardrails": guardrails}
+                replies[text] = _read(await self._service.post(body, call))
+            return replies[text]
+
+        reading = await check.compute(self.read, check)
+        parts = filled_windows(await check.compute(transcript, reading), self.window_chars)
+        masks = self.action == "mask"
+        try:
+            await ask_each(ask, parts, _is_blocked if masks else lambda reply: reply.status != "passed")
+            if masks and {reply.status for reply in replies.values()} - {"passed"} == {"modified"}:
+                return await _rewritten(check, reading, ask)
+        except CannotCheck as error:
+            if all(reply.status == "passed" for reply in replies.values()):
+                raise
+            return Outcome(False, f"{_MODIFIED}, and the rest could not be done: {error}")
+        return _outcome(list(replies.values()))
+
+
+def _read(reply: Any) -> Reply:
+    match reply:
+        case {"status": "blocked" | "passed" as status}:
+            return Reply(status, "", reply.get("rail"))
+        case {"status": "modified", "content": str(content)}:
+            return Reply("modified", content, None)
+    raise CannotCheck("bad_reply", "the server's reply is neither passed, modified nor blocked")
+
+
+def _is_blocked(reply: Reply) -> bool:
+    return reply.status == "blocked"
+
+
+def _outcome(replies: list[Reply]) -> Outcome:
+    for reply in filter(_is_blocked, replies):
+        if isinstance(reply.rail, str) and _RAIL_NAME.fullmatch(reply.rail):
+            return Outcome(False, f"blocked by the rail {reply.rail}", metadata={"rail": reply.rail})
+        return Outcome(False, "blocked by NeMo Guardrails")
+    return PASSED if all(reply.status == "passed" for reply in replies) else Outcome(False, _MODIFIED)
+
+
+async def _rewritten(check: Check, reading: Reading, ask: Callable[[str], Awaitable[Reply]]) -> Outcome:
+    """The server rewrites one whole message at a time, so each string goes by itself and the structure stays."""
+    texts = [text for text in dict.fromkeys([*reading.texts.values(), *reading.keys]) if text.strip()]
+    refuse_past_limit(len(texts))
+    replies = await ask_each(ask, texts, _is_blocked)
+    if any(map(_is_blocked, replies)):
+        return _outcome(replies)
+    new = {text: reply.content for text, reply in zip(texts, replies, strict=True) if reply.status == "modified"}
+
+    def replace() -> Outcome:
+        hits = reading.find(lambda texts: {i: [Span(0, len(text), "")] for i, text in enumerate(texts) if text in new})
+        if not hits:
+            return Outcome(False, _MODIFIED)
+        rewrite = Rewrite(check.document, hits, [new[reading.text(hit)] for hit in hits])
+        return Outcome(False, _MODIFIED, replacement=rewrite.payload())
+
+    return await check.compute(replace)
