@@ -23,3 +23,16 @@ guards:
     positions: [input, tool_result, output]
     action: mask
     severity: medium
+
+  # An agent reads hundreds of results, so only one that is plainly an injection is stopped...
+  - name: injection
+    type: prompt_injection
+    tool_threshold: 0.9
+    severity: high
+
+  # ...and a doubtful one goes on with a warning.
+  - name: possible-injection
+    type: prompt_injection
+    positions: [tool_result]
+    action: warn
+    severity: low

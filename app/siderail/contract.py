@@ -15,6 +15,7 @@ Severity = Literal["low", "medium", "high", "critical"]
 
 POSITIONS: tuple[Position, ...] = get_args(Position)
 TOOL_POSITIONS: tuple[Position, ...] = ("tool_call", "tool_result")
+MAX_BODY = 10 * 2**20
 MAX_BATCH = 1000
 
 _NAME = {"max_length": 512}

@@ -8,10 +8,15 @@ from typing import Any
 import orjson
 
 MAX_DEPTH = 100
+MAX_VALUES = 1_000_000
 
 
 class BadJson(ValueError):
     """Names the cause and quotes nothing."""
+
+
+class TooManyValues(BadJson):
+    pass
 
 
 class Spelled(float):
@@ -71,7 +76,8 @@ def loads(source: bytes | str, envelope: int = 0) -> Any:
 
 
 def _deeper_than(value: Any, limit: int) -> bool:
-    level = [value]
+    """Also counts the values, on its way."""
+    level, count = [value], 0
     for _ in range(limit + 1):
         containers = [item for item in level if type(item) in (dict, list)]
         if not containers:
@@ -79,6 +85,8 @@ def _deeper_than(value: Any, limit: int) -> bool:
         level = []
         for container in containers:
             level += container.values() if type(container) is dict else container
+        if (count := count + len(level)) > MAX_VALUES:
+            raise TooManyValues(f"it has over {MAX_VALUES:,} values")
     return True
 
 

@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -19,11 +18,3 @@ def validate(path: Annotated[Path, typer.Argument(metavar="DIR", help="A policy 
         typer.echo(f"{policy.name}: {count} guard{'s' * (count != 1)}, revision {policy.revision}")
     if not policies:
         raise typer.BadParameter("a policy file ends in .yaml or .yml")
-
-
-@app.command()
-def schema() -> None:
-    """Print the JSON Schema of a policy file, for editors."""
-    from siderail.policy.schema import policy_schema
-
-    typer.echo(json.dumps(policy_schema(), indent=2))

@@ -50,6 +50,12 @@ class Check:
         check.payload, check.restored = payload, self.restored
         return check
 
+    def with_text(self, text: str) -> "Check":
+        """A part of a longer text, which is not JSON even where it looks so."""
+        check = self.with_payload(text)
+        check._document = Document(text, as_text=True)
+        return check
+
     @property
     def context(self) -> dict[str, Any]:
         return self.request.context or {}

@@ -12,6 +12,8 @@ from typing import Any
 
 from siderail.engine import binary, embedded
 from siderail.engine.embedded import Members, Numeral
+from siderail.errors import CannotCheck
+from siderail.jsonio import MAX_VALUES
 
 ROOT = 0
 MAX_EMBEDDING = 8
@@ -20,7 +22,7 @@ _SHORTEST_OPAQUE = 256  # anything shorter that claims to be binary is still rea
 
 
 class Document:
-    def __init__(self, payload: Any) -> None:
+    def __init__(self, payload: Any, *, as_text: bool = False) -> None:
         self.values: list[Any] = [payload]
         self.names: list[str | int | None] = [None]
         """Each node's key or index in its parent."""
@@ -32,7 +34,10 @@ class Document:
         self.binary: list[int] = []
         self.holders: dict[int, int] = {}
         """For a string that holds JSON, itself. For a container inside such a string, that string."""
-        self._lay_out()
+        if as_text:
+            self.texts[ROOT] = payload
+        else:
+            self._lay_out()
 
     def _lay_out(self) -> None:
         values, names, texts = self.values, self.names, self.texts
@@ -70,6 +75,8 @@ class Document:
             self.holders[node] = self.holders[self.parents[node]]
 
     def _open_string(self, node: int, text: str) -> bool:
+        if len(text) > MAX_VALUES and text.lstrip()[:1] in "{[" and text.count(",") > MAX_VALUES:
+            raise CannotCheck("bad_input", f"a string holds JSON with over {MAX_VALUES:,} values; check it in parts")
         value = embedded.parse(text)
         if value is None or sum(1 for _ in self._holders_of(node)) >= MAX_EMBEDDING:
             return False

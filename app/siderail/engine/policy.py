@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from siderail.contract import POSITIONS, Position
 from siderail.engine.guard import Guard
@@ -16,6 +17,11 @@ class Plan:
     """Non-blocking, and waited for."""
     trailing: list[Guard]
     """Non-blocking, and not waited for."""
+
+    @cached_property
+    def waits(self) -> bool:
+        """Whether the verdict waits for anything but the processor."""
+        return any(guard.time_limit for guard in self.blocking + self.observing)
 
 
 class Policy:

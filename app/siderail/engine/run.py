@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from random import Random
 from time import perf_counter
+from typing import Any
 
 from siderail.contract import Approval, Decision, Verdict
 from siderail.engine.check import Check
@@ -32,6 +33,8 @@ class Run:
         self.guarded = check
         """With the payload as the last blocking guard left it, before anything is restored."""
         self.traceparent = traceparent
+        self.trace: Any = None
+        """Where tracing keeps the check's span, for the guards that finish after it."""
         self.started = perf_counter()
         self.steps: list[Step] = []
         self.approval: Approval | None = None

@@ -18,6 +18,7 @@ class LivePolicies:
         self.current: PolicySet = load_policies(folder, files=self._tried)
         self.error: PolicyError | None = None
         """Why the folder as it is now is not being served."""
+        self.failures = 0
 
     async def watch(self, on_change: Callable[[], None]) -> None:
         """Compare contents, not times or events, which a ConfigMap's swap of symlinks does not give."""
@@ -35,6 +36,7 @@ class LivePolicies:
                     self.error = error
                 except Exception as error:
                     self.error = PolicyError([Problem(folder, None, f"loading raised {type(error).__name__}")])
+                self.failures += self.error is not None
                 on_change()
 
 

@@ -1,6 +1,7 @@
 """Optimistic transactions on the store: read, decide, and write only if nothing was changed meanwhile."""
 
 import asyncio
+import os
 import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -15,6 +16,7 @@ from siderail.state.store import Change, Store
 if TYPE_CHECKING:
     from siderail.state.seal import Seal
 
+_FILE = "state.db"
 _KEY_CHECK = "key-check"
 _KEY_CHECK_LIFETIME = 400 * 86400
 
@@ -46,7 +48,7 @@ class Memory:
             return RedisStore(self._location)
         from siderail.state.sqlite import SqliteStore
 
-        return SqliteStore(self._folder() / "state.db" if self._location else None)
+        return SqliteStore(self._folder() / _FILE if self._location else None)
 
     @cached_property
     def seal(self) -> "Seal":
@@ -56,6 +58,12 @@ class Memory:
             return Seal(self._key or key_in(self._folder()))
         except OSError as error:
             raise _unwritable(error) from None
+
+    @property
+    def exists(self) -> bool:
+        """Whether the store can be looked at without making one."""
+        location = self._location or ""
+        return is_redis(location) or os.path.exists(Path(location, _FILE))  # noqa: PTH110 (never raises)
 
     def _folder(self) -> Path:
         folder = Path(str(self._location))

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: run test test-heavy lint bench generated
+
+run: .venv/installed  ## Serve the packaged policies
+	$(BIN)/siderail serve
+
+test: .venv/installed-dev  ## The tests that need no large download
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-heavy: .venv/installed-dev  ## Real models, peers and minutes of load
+	$(BIN)/pytest -m heavy
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-dev  ## Needs wrk and two idle cores
+	$(BIN)/python -m benchmarks
+
+generated: .venv/installed-dev  ## The files that follow from the code
+	$(BIN)/siderail openapi > openapi.yaml
+	$(BIN)/siderail schema > policies/policy.schema.json
+	$(BIN)/python docs/guards.py > docs/guards.md
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Siderail needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing into .venv"
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing into .venv, with the tools and frameworks that the tests use"
+	@$(INSTALL) --editable '.[dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,90 @@
+import json
+import os
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import typer
+
+from siderail.cli._shared import fail
+
+app = typer.Typer()
+approvals = typer.Typer(help="Review the calls that wait for a person. Needs SIDERAIL_REVIEWER_TOKEN.")
+app.add_typer(approvals, name="approvals")
+
+Url = Annotated[str, typer.Option(envvar="SIDERAIL_URL", help="The sidecar.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the API's answer.")]
+Id = Annotated[str, typer.Argument(metavar="ID")]
+_LOCAL = "http://127.0.0.1:8470"
+
+
+@approvals.callback(invoke_without_command=True)
+def _by_default(context: typer.Context, url: Url = _LOCAL) -> None:
+    if context.invoked_subcommand is None:
+        list_(url)
+
+
+@approvals.command("list")
+def list_(url: Url = _LOCAL, as_json: AsJson = False) -> None:
+    """List the waiting calls, the most urgent first."""
+    queue = _call(url, "")
+    if as_json:
+        typer.echo(json.dumps(queue))
+        return
+    for review in queue["approvals"]:
+        typer.echo(_describe(review))
+    shown, total = len(queue["approvals"]), queue["total"]
+    typer.echo(f"{total} waiting" + (f", of which these are the first {shown}" if shown < total else ""))
+
+
+@approvals.command()
+def show(id_: Id, url: Url = _LOCAL, as_json: AsJson = False) -> None:
+    """Show one call, decided or not."""
+    review = _call(url, id_)
+    typer.echo(json.dumps(review) if as_json else _describe(review))
+
+
+@approvals.command()
+def approve(id_: Id, url: Url = _LOCAL) -> None:
+    """Let a call go ahead, once."""
+    typer.echo(_describe(_call(url, id_, {"approve": True})))
+
+
+@approvals.command()
+def deny(id_: Id, url: Url = _LOCAL) -> None:
+    """Refuse a call."""
+    typer.echo(_describe(_call(url, id_, {"approve": False})))
+
+
+def _call(url: str, id_: str, ruling: dict[str, bool] | None = None) -> Any:
+    import httpx
+
+    from siderail.loopback import is_loopback
+
+    if not (token := os.environ.get("SIDERAIL_REVIEWER_TOKEN", "").strip()):
+        fail("set SIDERAIL_REVIEWER_TOKEN to the sidecar's reviewers' token")
+    try:
+        response = httpx.request(
+            "POST" if ruling else "GET",
+            f"{url.rstrip('/')}/approvals" + (f"/{quote(id_, safe='')}" if id_ else ""),
+            json=ruling,
+            headers={"Authorization": f"Bearer {token}"},
+            trust_env=not is_loopback(httpx.URL(url).host),
+        )
+        answer = response.json()
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+        fail(f"no sidecar answers at {url} ({type(error).__name__}); start one, or set --url")
+    if response.is_error:
+        fail(str(answer.get("detail")), 1)
+    return answer
+
+
+def _describe(review: dict[str, Any]) -> str:
+    asked = "; ".join(f"{guard}: {reason}" if reason else guard for guard, reason in review["guards"].items())
+    lines = [
+        f"{review['id']}  {review['status']}, expires {review['expires_at']}",
+        f"  call     {review['tool'] or '(unnamed tool)'} {json.dumps(review['arguments'], ensure_ascii=False)}",
+        f"  session  {review['session'] or '(none)'}",
+        f"  asked by {review['policy']}, {asked}",
+    ]
+    # An agent wrote this text, and control characters could make the terminal show another call.
+    return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)

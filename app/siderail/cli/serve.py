@@ -1,0 +1,49 @@
+from typing import Annotated, Any, Literal
+
+import typer
+
+from siderail.cli._shared import PoliciesOption, fail
+
+app = typer.Typer()
+
+
+def _option(name: str, about: str, **limits: Any) -> Any:
+    return typer.Option(f"--{name}", envvar=f"SIDERAIL_{name.upper().replace('-', '_')}", help=about, **limits)
+
+
+@app.command()
+def serve(
+    policies: PoliciesOption = None,
+    host: Annotated[str, _option("host", "Any address but loopback needs SIDERAIL_TOKEN.")] = "127.0.0.1",
+    port: Annotated[int, _option("port", "The port of the API and the console.", min=0, max=65535)] = 8470,
+    workers: Annotated[int, _option("workers", "Processes. Each can use one core.", min=1)] = 1,
+    state: Annotated[
+        str | None, _option("state", "A folder, or a redis:// URL.", show_default="~/.local/state/siderail")
+    ] = None,
+    ops_port: Annotated[
+        int | None, _option("ops-port", "A second port, with only health and metrics.", min=1, max=65535)
+    ] = None,
+    ops_host: Annotated[str, _option("ops-host", "The address of that port.")] = "0.0.0.0",
+    drain: Annotated[int, _option("drain", "Seconds to go on accepting checks after SIGTERM.", min=0)] = 0,
+    webhook: Annotated[str | None, _option("webhook", "A URL to tell of each new approval request.")] = None,
+    span_prefix: Annotated[str, _option("span-prefix", "Replaces `guardrail` in span attributes.")] = "guardrail",
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"],
+        _option("log-level", "At debug, plain passes are logged too.", case_sensitive=False),
+    ] = "info",
+) -> None:
+    """Run the sidecar.
+
+    Secrets come from the environment only: SIDERAIL_TOKEN, SIDERAIL_REVIEWER_TOKEN, SIDERAIL_STATE_KEY and
+    SIDERAIL_WEBHOOK_SECRET. Tracing follows the OTEL_* variables.
+    """
+    flags = {name: value for name, value in locals().items() if value is not None}
+
+    from siderail.policy import PolicyError
+    from siderail.server.serve import serve
+    from siderail.server.settings import BadSettings, Settings
+
+    try:
+        serve(Settings(**flags))
+    except (PolicyError, BadSettings) as error:
+        fail(str(error))

@@ -1,0 +1,171 @@
+"""Checks a text that arrives in pieces.
+
+The enforced guards form a pipeline: each passes on what can no longer become one of its findings, and
+holds the rest. These early steps only decide what is safe to show. The final step is an ordinary check
+of the whole text: it gives the verdict, runs the non-blocking guards, and is the one that is counted.
+"""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from siderail.contract import Position, StreamAnswer, StreamRequest
+from siderail.detectors.span import LOOKBEHIND
+from siderail.engine import embedded
+from siderail.engine.check import Check
+from siderail.engine.cursor import BadCursor, Buffer, Cursor
+from siderail.engine.executor import Executor
+from siderail.engine.guard import Guard
+from siderail.engine.outcome import NOTHING, Outcome, found
+from siderail.engine.policy import Policy
+from siderail.engine.run import Run
+from siderail.engine.step import Step, inspect, take
+from siderail.errors import CannotCheck
+
+MAX_HELD = 8192
+"""Characters. A guard that needs to hold more holds the rest of the stream, so no step costs more than this."""
+
+_SENTENCES = re.compile(r""".*(?:[.!?]["'”’)\]]*\s|[。！？\n])""", re.DOTALL)
+
+
+class _Hold(Exception):
+    """Only the whole text can tell."""
+
+
+async def advance(
+    executor: Executor, policy: Policy, position: Position, request: StreamRequest, traceparent: str | None = None
+) -> StreamAnswer:
+    """One step. Raises `BadCursor`."""
+    cursor = Cursor.decode(request.cursor) if request.cursor else Cursor(policy.revision)
+    run = executor.begin(policy, position, request, traceparent=traceparent)
+    if request.final:
+        return await _finish(executor, run, cursor)
+    try:
+        release = await _preview(run, cursor, request.payload)
+    except _Hold:
+        return StreamAnswer("", replace(cursor, buffers=[], hold=True).encode(), hold=True)
+    if run.steps:
+        return StreamAnswer("", verdict=await executor.finish(run))
+    cursor.released.add(release)
+    return StreamAnswer(release, cursor.encode())
+
+
+async def _finish(executor: Executor, run: Run, cursor: Cursor) -> StreamAnswer:
+    if not cursor.received.begins(run.check.payload):
+        raise BadCursor("the final step takes the whole text, which starts with what the earlier steps sent")
+    await run.inspect()
+    text = run.check.payload
+    if run.deciding is None and not (isinstance(text, str) and cursor.released.begins(text)):
+        _cannot_take_back(run)
+    verdict = await executor.finish(run)
+    return StreamAnswer(verdict.payload[cursor.released.length :] if verdict.allowed else "", verdict=verdict)
+
+
+def _cannot_take_back(run: Run) -> None:
+    """The pieces would not join to the payload, so the stream must not end as allowed."""
+    enforced = [step for step in run.steps if step.result.enforced]
+    if not enforced:
+        raise BadCursor("the policy changed during the stream; check the whole text again")
+    step = next((step for step in reversed(enforced) if step.payload is not NOTHING), enforced[-1])
+    if step.result.action_taken == "overridden":
+        step.block()
+    else:
+        step.could_not_act(CannotCheck("bad_input", "the whole text reads differently from the part already shown"))
+
+
+async def _preview(run: Run, cursor: Cursor, chunk: str) -> str:
+    """The next text that is safe to show. A step that halts the stream is left in `run.steps`."""
+    policy, check = run.policy, run.check
+    must_remember_first = check.position != "output" and policy.remembering
+    if cursor.hold or cursor.revision != policy.revision or check.position == "tool_call" or must_remember_first:
+        raise _Hold
+    guards = [guard for guard in policy.plans[check.position].blocking if guard.covers(check.request.tool)]
+    stages = [(guard, _judge) for guard in guards] + [(guard, _restore) for guard in policy.remembering]
+    cursor.buffers = cursor.buffers or [Buffer() for _ in stages]
+    if len(cursor.buffers) != len(stages):
+        raise BadCursor("the cursor is from a stream with another policy, position or tool")
+    text = cursor.receive(chunk)
+    for (guard, stage), buffer in zip(stages, cursor.buffers, strict=True):
+        if not text:
+            break
+        buffer.held += text
+        # A string of JSON is read as JSON, which takes all of it.
+        text = "" if not buffer.passed and embedded.could_become_json(buffer.held) else await stage(run, guard, buffer)
+        if len(buffer.held) > MAX_HELD:
+            raise _Hold
+    return text
+
+
+async def _judge(run: Run, guard: Guard, buffer: Buffer) -> str:
+    cut, start = await run.check.compute(_cut, guard, buffer)
+    if cut <= 0:
+        return ""
+    if start is None:
+        text, start = buffer.held[:cut], 0
+        step = await take(guard, run.check.with_text(text))
+    else:
+        text = buffer.context + buffer.held
+        step = await take(guard, run.check.with_text(text), partial(_settled_part, start, start + cut))
+    if step is not None and _halts(run, step, buffer, start):
+        return ""
+    return _pass_on(buffer, cut, step, start, len(text))
+
+
+def _cut(guard: Guard, buffer: Buffer) -> tuple[int, int | None]:
+    """How much of the held text can be judged, and how much context goes before it: None for a sentence."""
+    if guard.fields or guard.window or (guard.when is not None and guard.when.reads_payload):
+        raise _Hold
+    by_sentence = guard.stream == "sentence"
+    if guard.action in ("override", "reask") and not by_sentence:
+        raise _Hold
+    if (settled := guard.settled(buffer.context + buffer.held)) is not None:
+        return settled - len(buffer.context), len(buffer.context)
+    if not by_sentence:
+        raise _Hold
+    sentences = _SENTENCES.match(buffer.held)
+    return sentences.end() if sentences and sentences[0].strip() else 0, None
+
+
+async def _settled_part(start: int, end: int, guard: Guard, check: Check) -> Outcome | None:
+    outcome = await check.compute(inspect, guard, check)
+    if outcome is not None and not isinstance(outcome, Outcome):
+        outcome = await outcome
+    if outcome is None or outcome.passed:
+        return outcome
+    hits = [hit._replace(start=max(hit.start, start)) for hit in outcome.hits if start < hit.end <= end]
+    return replace(outcome, hits=hits) if hits else found(hits)
+
+
+def _halts(run: Run, step: Step, buffer: Buffer, start: int) -> bool:
+    if step.result.action_taken == "overridden":
+        if not buffer.passed:
+            raise _Hold
+        step.block()  # what has been shown cannot be replaced
+    if step.halts:
+        for finding in step.result.findings:
+            finding.start += buffer.passed - start
+            finding.end += buffer.passed - start
+        run.steps.append(step)
+    elif step.result.errored:
+        raise _Hold  # the final check may fare better, and will report it if not
+    return step.halts
+
+
+async def _restore(run: Run, guard: Guard, buffer: Buffer) -> str:
+    cut = guard.settled_after(buffer.held, run.check.position)
+    step = await take(guard, run.check.with_text(buffer.held[:cut]), lambda _, check: guard.after(check), acts=False)
+    if step is not None and _halts(run, step, buffer, 0):
+        return ""
+    return _pass_on(buffer, cut, step, 0, cut)
+
+
+def _pass_on(buffer: Buffer, cut: int, step: Step | None, start: int, length: int) -> str:
+    """Move `cut` characters out of the buffer. They stood at `start` in a text of `length` that the step saw."""
+    judged, buffer.held = buffer.held[:cut], buffer.held[cut:]
+    buffer.passed += cut
+    buffer.context = (buffer.context + judged)[-LOOKBEHIND:]
+    if step is None or step.payload is NOTHING:
+        return judged
+    if not isinstance(step.payload, str):
+        raise _Hold
+    return step.payload[start : len(step.payload) - (length - start - cut)]

@@ -1,0 +1,65 @@
+"""Uvicorn's HTTP protocol, with the limits on slow and silent peers that it lacks."""
+
+from asyncio import Transport
+from time import monotonic
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from siderail.contract import MAX_BODY
+
+PATIENCE = 10.0
+"""Seconds for a request to arrive, and one more for each `SLOWEST_RATE` bytes of it."""
+SLOWEST_RATE = 256 * 1024
+MAX_HEAD = 64 * 1024
+_WATCH_EVERY = 2.0
+_LAST_CALL = 0.25
+
+
+class Connection(HttpToolsProtocol):
+    _began: float | None = None
+    """When the request that is still arriving began."""
+    _received = 0
+    _in_head = True
+    _unsent = 0
+    _stalled = 0.0
+
+    def connection_made(self, transport: Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._began = monotonic()
+        self._watch = self.loop.call_later(_WATCH_EVERY, self._look)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._watch.cancel()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        self._received += len(data)
+        if self._began is None:
+            self._began = monotonic()
+        super().data_received(data)
+        # The rest of a refused body is read for a while, or its sender would never see the refusal.
+        if self._received > MAX_HEAD and (self._in_head or self._received > 8 * MAX_BODY):
+            self.transport.abort()
+
+    def on_headers_complete(self) -> None:
+        self._in_head = False
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._began, self._received, self._in_head = None, 0, True
+        super().on_message_complete()
+
+    def _look(self) -> None:
+        unsent = self.transport.get_write_buffer_size()
+        self._stalled = self._stalled + _WATCH_EVERY if unsent and unsent == self._unsent else 0
+        self._unsent = unsent
+        late = self._began is not None and monotonic() - self._began > PATIENCE + self._received / SLOWEST_RATE
+        if late or self._stalled >= PATIENCE:
+            self.transport.abort()
+        else:
+            self._watch = self.loop.call_later(_WATCH_EVERY, self._look)
+
+    def shutdown(self) -> None:
+        """A request may be on its way to a connection that looks idle. Answer it, and close after."""
+        self.retire(_LAST_CALL)
+        self.loop.call_later(_LAST_CALL, super().shutdown)

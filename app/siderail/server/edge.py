@@ -1,0 +1,91 @@
+"""What every request passes before FastAPI: access, limits and the reading of its body.
+
+A single check is answered from here. FastAPI's routing and validation would cost more than the check.
+"""
+
+import logging
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from siderail import jsonio
+from siderail.contract import POSITIONS, CheckRequest, Position
+from siderail.engine.check import LARGE, off_loop
+from siderail.server.access import OPERATIONS, Access, Headers
+from siderail.server.problems import Refusal, invalid
+from siderail.server.sidecar import Sidecar
+
+logger = logging.getLogger(__name__)
+
+_CHECKS = {f"/check/{position}": position for position in POSITIONS}
+_JSON = (b"content-type", b"application/json")
+_validate = TypeAdapter(CheckRequest).validator.validate_python
+
+
+class Edge:
+    def __init__(self, app: ASGIApp, sidecar: Sidecar) -> None:
+        self._app = app
+        self._sidecar = sidecar
+        self._access = Access(sidecar.settings)
+        self._admission = sidecar.admission
+        self._ops_port = sidecar.settings.ops_port
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or (path := scope["path"]) in OPERATIONS:
+            await self._app(scope, receive, send)
+            return
+        try:
+            if self._ops_port and scope["server"][1] == self._ops_port:
+                raise Refusal(404, "this port serves only /healthz, /readyz and /metrics")
+            headers = dict(scope["headers"])
+            position = _CHECKS.get(path) if scope["method"] == "POST" else None
+            if position:
+                self._access.admit_caller(headers)
+            else:
+                self._access.admit(path, headers)
+            self._admission.enter()
+            body = b""
+            try:
+                body = await self._admission.read(receive, headers.get(b"content-length"))
+                if position:
+                    await self._check(position, body, headers, send)
+                else:
+                    await self._app({**scope, "body": body}, receive, send)
+            finally:
+                self._admission.leave(body)
+        except Refusal as refusal:
+            await self._sidecar.refuse(refusal)(scope, receive, send)
+
+    async def _check(self, position: Position, body: bytes, headers: Headers, send: Send) -> None:
+        large, parent = len(body) > LARGE, headers.get(b"traceparent")
+        try:
+            request = _validate(await off_loop(parse, body, 1) if large else parse(body, 1))
+            policy = self._sidecar.policy(request.policy)
+            traceparent = parent.decode("latin-1") if parent else None
+            verdict = await self._sidecar.executor.check(policy, position, request, len(body), traceparent)
+            answer = await off_loop(jsonio.dumps, verdict) if large else jsonio.dumps(verdict)
+        except ValidationError as error:
+            raise invalid(error.errors()) from None
+        except Refusal:
+            raise
+        except Exception:
+            raise failed() from None
+        length = (b"content-length", b"%d" % len(answer))
+        await send({"type": "http.response.start", "status": 200, "headers": [_JSON, length]})
+        await send({"type": "http.response.body", "body": answer})
+
+
+def parse(body: bytes, envelope: int) -> Any:
+    try:
+        return jsonio.loads(body, envelope)
+    except jsonio.TooManyValues as error:
+        raise Refusal(413, f"the body is too large: {error}; check the payload in parts") from None
+    except jsonio.BadJson as error:
+        raise Refusal(400, f"the body is not valid JSON: {error}") from None
+
+
+def failed() -> Refusal:
+    """For a fault of the sidecar itself. Call it while the exception is being handled."""
+    logger.exception("request_failed")
+    return Refusal(500, "the sidecar failed, and nothing was checked; its log has the place")

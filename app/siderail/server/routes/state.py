@@ -1,0 +1,74 @@
+import asyncio
+import logging
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import Body, Path, Query, Request, Response
+
+from siderail.contract import Answer, Question
+from siderail.server.problems import Refusal, documented
+from siderail.server.routes._shared import STORE_SECONDS, answer, guarded_router, needs, sidecar_of
+from siderail.state.approvals import Review
+
+logger = logging.getLogger(__name__)
+
+router = guarded_router("Approvals and sessions")
+
+ApprovalId = Annotated[str, Path(alias="id", examples=["apr_" + "0" * 32])]
+
+
+@dataclass
+class Queue(Answer):
+    approvals: list[Review]
+    """Those that expire soonest come first."""
+    total: int
+    """How many are waiting in all."""
+
+
+@dataclass
+class Ruling(Question):
+    approve: bool = field(metadata={"strict": True})
+
+
+@router.get("/approvals", response_model=Queue, openapi_extra=needs("reviewer"))
+async def list_approvals(
+    http: Request,
+    offset: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
+    limit: Annotated[int, Query(ge=1, le=100)] = 100,
+) -> Response:
+    """The calls that wait for a decision."""
+    async with asyncio.timeout(STORE_SECONDS):
+        return await answer(http, Queue(*await sidecar_of(http).approvals.waiting(offset, limit)))
+
+
+@router.get("/approvals/{id}", response_model=Review, openapi_extra=needs("reviewer"))
+async def read_approval(id_: ApprovalId, http: Request) -> Response:
+    """One request, decided or not, until it expires."""
+    async with asyncio.timeout(STORE_SECONDS):
+        return await answer(http, _known(await sidecar_of(http).approvals.get(id_)))
+
+
+@router.post("/approvals/{id}", response_model=Review, responses=documented(409), openapi_extra=needs("reviewer"))
+async def decide_approval(
+    id_: ApprovalId, ruling: Annotated[Ruling, Body(examples=[{"approve": True}])], http: Request
+) -> Response:
+    """Approve or deny a call. The first decision is final, and repeating it does no harm."""
+    async with asyncio.timeout(STORE_SECONDS):
+        review = _known(await sidecar_of(http).approvals.decide(id_, ruling.approve))
+    if ruling.approve == (review.status == "denied"):
+        raise Refusal(409, f"the approval is already {review.status}")
+    logger.info("approval_decided", extra={"fields": {"approval": review.id, "approved": ruling.approve}})
+    return await answer(http, review)
+
+
+@router.delete("/sessions/{id:path}", status_code=204, openapi_extra=needs("caller"))
+async def erase_session(session: Annotated[str, Path(alias="id", examples=["s-42"])], http: Request) -> None:
+    """Forget a session's masked values, earlier texts, flow marks and approvals. Budgets stay charged."""
+    async with asyncio.timeout(STORE_SECONDS):
+        await sidecar_of(http).memory.erase(session)
+
+
+def _known(review: Review | None) -> Review:
+    if review is None:
+        raise Refusal(404, "there is no such approval, or it has expired")
+    return review

@@ -1,0 +1,70 @@
+"""Opens the ports and runs the workers."""
+
+import os
+import socket
+import sys
+import tempfile
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from uvicorn import Config, Server
+from uvicorn.supervisors import Multiprocess
+
+from siderail.server.app import create_app
+from siderail.server.connection import Connection
+from siderail.server.settings import BadSettings, Settings
+from siderail.telemetry.metrics import SHARED_FOLDER
+
+_BACKLOG = 4096
+
+
+def serve(settings: Settings) -> None:
+    """Raises `PolicyError` or `BadSettings` before anything is served."""
+    app = create_app(settings)
+    sockets = [_listen(settings.host, settings.port, "--port")]
+    if settings.ops_port:
+        sockets.append(_listen(settings.ops_host, settings.ops_port, "--ops-port"))
+    host = f"[{settings.host}]" if ":" in settings.host else settings.host
+    url = f"http://{host}:{sockets[0].getsockname()[1]}"
+    print(f"Siderail is at {url}, and its console at {url}/ui", file=sys.stderr, flush=True)
+    with suppress(KeyboardInterrupt):
+        if settings.workers == 1:
+            Server(_config(settings, app)).run(sockets)
+            return
+        del app  # it has shown that the workers can start
+        with tempfile.TemporaryDirectory(prefix="siderail-") as shared:
+            os.environ[SHARED_FOLDER] = shared
+            Multiprocess(_config(settings, partial(create_app, settings), factory=True), sockets).run()
+
+
+def _listen(host: str, port: int, flag: str) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=_BACKLOG, dualstack_ipv6=host == "::")
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown address"
+        raise BadSettings(f"cannot listen on {host}:{port} ({cause}); choose another {flag} or address") from None
+
+
+def _config(settings: Settings, app: Any, factory: bool = False) -> Config:
+    return Config(
+        app,
+        factory=factory,
+        workers=settings.workers,
+        http=Connection,
+        ws="none",
+        lifespan="on",
+        interface="asgi3",
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        date_header=False,
+        backlog=_BACKLOG,
+        timeout_keep_alive=75,  # longer than clients keep theirs, so that it is they who hang up
+        timeout_lame_duck=settings.drain,
+        timeout_graceful_shutdown=25,
+        timeout_worker_healthcheck=30,
+    )

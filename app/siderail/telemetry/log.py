@@ -1,0 +1,121 @@
+"""JSON lines on standard output, written by a thread so that a stalled reader stalls no check."""
+
+import logging
+import os
+import select
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+from siderail.contract import Result, Verdict
+from siderail.engine.executor import Observer
+from siderail.engine.run import Run
+from siderail.engine.step import Step
+
+MAX_WAITING_LINES = 20_000
+_STDOUT = 1
+_ATOMIC_WRITE = getattr(select, "PIPE_BUF", 512)  # so that the lines of several workers never interleave
+
+
+def is_plain_pass(verdict: Verdict) -> bool:
+    return not (verdict.modified or verdict.degraded) and all(result.passed for result in verdict.results)
+
+
+def summary(run: Run, verdict: Verdict) -> dict[str, Any]:
+    """A check without its content: no payload, path, tool, session or reason."""
+    return {
+        "id": verdict.id,
+        "policy": verdict.policy,
+        "revision": verdict.revision,
+        "position": run.check.position,
+        "decision": verdict.decision,
+        "modified": verdict.modified,
+        "degraded": verdict.degraded,
+        "guards": [_describe(result) for result in verdict.results if result.errored or not result.passed],
+    }
+
+
+def count_kinds(result: Result) -> dict[str, int]:
+    kinds: dict[str, int] = {}
+    for finding in result.findings:
+        kinds[finding.kind] = kinds.get(finding.kind, 0) + 1
+    return kinds
+
+
+def _describe(result: Result) -> dict[str, Any]:
+    said: dict[str, Any] = {"name": result.name, "action_taken": result.action_taken, "enforced": result.enforced}
+    if result.severity:
+        said["severity"] = result.severity
+    if result.score is not None:
+        said["score"] = result.score
+    if result.findings:
+        said["findings"] = count_kinds(result)
+    if result.errored:
+        said["cause"], said["error"] = result.metadata["cause"], result.message
+    return said
+
+
+class Log(logging.Handler, Observer):
+    def __init__(self, level: str, on_lost: Callable[[], None]) -> None:
+        super().__init__()
+        self._level = logging.getLevelNamesMapping()[level.upper()]
+        self._on_lost = on_lost
+        self._lines: deque[bytes] = deque()
+        self._closing = threading.Event()
+        self._writer = threading.Thread(target=self._write, name="siderail-log", daemon=True)
+
+    def start(self) -> None:
+        logging.getLogger("siderail").setLevel(self._level)
+        # Below this level, libraries log URLs, headers and bodies.
+        logging.basicConfig(level=logging.WARNING, handlers=[self], force=True)
+        logging.captureWarnings(True)
+        self._writer.start()
+
+    def stop(self) -> None:
+        self._closing.set()
+        self._writer.join(2)
+
+    def checked(self, run: Run, verdict: Verdict) -> None:
+        level = logging.DEBUG if is_plain_pass(verdict) else logging.WARNING if verdict.degraded else logging.INFO
+        if level >= self._level:
+            self._line(level, "check", summary(run, verdict))
+
+    def trailed(self, run: Run, step: Step) -> None:
+        if (step.result.errored or not step.result.passed) and self._level <= logging.INFO:
+            about = {"id": run.id, "policy": run.policy.name, "revision": run.policy.revision}
+            self._line(logging.INFO, "late_result", {**about, "guards": [_describe(step.result)]})
+
+    def emit(self, record: logging.LogRecord) -> None:
+        """Others' messages lose their arguments, and an exception its text: either may be a payload."""
+        is_ours = record.name.partition(".")[0] == "siderail"
+        is_template = isinstance(record.msg, str) and (record.args or record.name.startswith("uvicorn"))
+        event = record.getMessage() if is_ours else record.msg if is_template else f"{record.module}:{record.lineno}"
+        fields = {"logger": record.name, **getattr(record, "fields", {})}
+        if record.exc_info and record.exc_info[0]:
+            frames = traceback.extract_tb(record.exc_info[2])[-5:]
+            fields |= {"exception": record.exc_info[0].__name__, "at": [f"{f.filename}:{f.lineno}" for f in frames]}
+        self._line(record.levelno, event.strip(), fields)
+
+    def _line(self, level: int, event: str, fields: dict[str, Any]) -> None:
+        if len(self._lines) >= MAX_WAITING_LINES:
+            self._on_lost()
+            return
+        line = {"time": datetime.now(UTC), "level": logging.getLevelName(level).lower(), "event": event, **fields}
+        self._lines.append(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z))
+
+    def _write(self) -> None:
+        lines = self._lines
+        while not self._closing.wait(0.05) or lines:
+            while lines:
+                batch = lines.popleft()
+                while lines and len(batch) + len(lines[0]) <= _ATOMIC_WRITE:
+                    batch += lines.popleft()
+                with suppress(OSError):  # the reader has gone
+                    while batch:
+                        batch = batch[os.write(_STDOUT, batch) :]

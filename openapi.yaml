@@ -1,0 +1,1242 @@
+openapi: 3.1.0
+info:
+  title: Siderail
+  description: A guardrail sidecar for LLM agents. Post what crosses one of the agent's four boundaries, and carry on with
+    the verdict's payload. Every verdict, a block too, is HTTP 200. Any other status means that nothing was checked.
+  license:
+    name: Apache 2.0
+    identifier: Apache-2.0
+  version: 0.1.0
+servers:
+- url: http://127.0.0.1:8470
+paths:
+  /check/{position}:
+    post:
+      tags:
+      - Checks
+      summary: Check
+      description: Run a policy on one payload. Branch on `decision`, and carry on with the verdict's `payload`.
+      operationId: check
+      parameters:
+      - name: position
+        in: path
+        required: true
+        schema:
+          enum:
+          - input
+          - tool_call
+          - tool_result
+          - output
+          type: string
+          title: Position
+      - name: traceparent
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The caller's W3C trace context, for the check's span.
+          title: Traceparent
+        description: The caller's W3C trace context, for the check's span.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CheckRequest'
+            examples:
+              text:
+                value:
+                  payload: Write to dana@example.com
+              chat:
+                value:
+                  payload:
+                  - role: user
+                    content: Where is my order?
+                  session: s-42
+              tool_call:
+                value:
+                  payload:
+                    order: A-7781
+                    amount: 20
+                  tool: refund
+                  context:
+                    ceiling: 50
+      responses:
+        '200':
+          description: Checked, whatever the decision.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Verdict'
+              example:
+                id: 5f0c1de2a77b40c3918e
+                decision: allow
+                allowed: true
+                payload: Write to [EMAIL]
+                modified: true
+                degraded: false
+                policy: default
+                revision: 663a6063a52b
+                results:
+                - name: pii
+                  type: pii
+                  passed: false
+                  errored: false
+                  enforced: true
+                  action: mask
+                  action_taken: masked
+                  severity: medium
+                  floor: false
+                  message: found email
+                  execution_time_ms: 0.021
+                  metadata: {}
+                  findings:
+                  - kind: email
+                    path: ''
+                    start: 9
+                    end: 25
+                uninspected: []
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - caller: []
+  /check/{position}/batch:
+    post:
+      tags:
+      - Checks
+      summary: Check Batch
+      description: Run several checks. Each has its own verdict, so one that is blocked does not stop the others.
+      operationId: check_batch
+      parameters:
+      - name: position
+        in: path
+        required: true
+        schema:
+          enum:
+          - input
+          - tool_call
+          - tool_result
+          - output
+          type: string
+          title: Position
+      - name: traceparent
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The caller's W3C trace context, for the check's span.
+          title: Traceparent
+        description: The caller's W3C trace context, for the check's span.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchRequest'
+            examples:
+              chunks:
+                value:
+                  checks:
+                  - payload: Write to dana@example.com
+      responses:
+        '200':
+          description: Checked, whatever the decision.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BatchAnswer'
+              example:
+                verdicts:
+                - id: 5f0c1de2a77b40c3918e
+                  decision: allow
+                  allowed: true
+                  payload: Write to [EMAIL]
+                  modified: true
+                  degraded: false
+                  policy: default
+                  revision: 663a6063a52b
+                  results:
+                  - name: pii
+                    type: pii
+                    passed: false
+                    errored: false
+                    enforced: true
+                    action: mask
+                    action_taken: masked
+                    severity: medium
+                    floor: false
+                    message: found email
+                    execution_time_ms: 0.021
+                    metadata: {}
+                    findings:
+                    - kind: email
+                      path: ''
+                      start: 9
+                      end: 25
+                  uninspected: []
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - caller: []
+  /check/{position}/stream:
+    post:
+      tags:
+      - Checks
+      summary: Check Stream
+      description: 'Check a text that arrives in pieces, one step a request.
+
+
+        Post each piece with the last answer''s `cursor`, and show each `release`. When the text has ended, post all of it
+
+        with `final`. An answer with a `verdict` ends the stream. The server keeps nothing between steps, so any worker or
+
+        replica can take the next.'
+      operationId: check_stream
+      parameters:
+      - name: position
+        in: path
+        required: true
+        schema:
+          enum:
+          - input
+          - tool_call
+          - tool_result
+          - output
+          type: string
+          title: Position
+      - name: traceparent
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The caller's W3C trace context, for the check's span.
+          title: Traceparent
+        description: The caller's W3C trace context, for the check's span.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/StreamRequest'
+            examples:
+              first:
+                value:
+                  payload: Write to dana@exa
+              last:
+                value:
+                  payload: Write to dana@example.com
+                  final: true
+      responses:
+        '200':
+          description: Checked, whatever the decision.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StreamAnswer'
+              example:
+                release: '[EMAIL]'
+                hold: false
+                verdict:
+                  id: 5f0c1de2a77b40c3918e
+                  decision: allow
+                  allowed: true
+                  payload: Write to [EMAIL]
+                  modified: true
+                  degraded: false
+                  policy: default
+                  revision: 663a6063a52b
+                  results:
+                  - name: pii
+                    type: pii
+                    passed: false
+                    errored: false
+                    enforced: true
+                    action: mask
+                    action_taken: masked
+                    severity: medium
+                    floor: false
+                    message: found email
+                    execution_time_ms: 0.021
+                    metadata: {}
+                    findings:
+                    - kind: email
+                      path: ''
+                      start: 9
+                      end: 25
+                  uninspected: []
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - caller: []
+  /approvals:
+    get:
+      tags:
+      - Approvals and sessions
+      summary: List Approvals
+      description: The calls that wait for a decision.
+      operationId: list_approvals
+      parameters:
+      - name: offset
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000000
+          minimum: 0
+          default: 0
+          title: Offset
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 100
+          title: Limit
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Queue'
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - reviewer: []
+  /approvals/{id}:
+    get:
+      tags:
+      - Approvals and sessions
+      summary: Read Approval
+      description: One request, decided or not, until it expires.
+      operationId: read_approval
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          examples:
+          - apr_00000000000000000000000000000000
+          title: Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Review'
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - reviewer: []
+    post:
+      tags:
+      - Approvals and sessions
+      summary: Decide Approval
+      description: Approve or deny a call. The first decision is final, and repeating it does no harm.
+      operationId: decide_approval
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          examples:
+          - apr_00000000000000000000000000000000
+          title: Id
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Ruling'
+              examples:
+              - approve: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Review'
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: The approval was already decided otherwise.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - reviewer: []
+  /sessions/{id}:
+    delete:
+      tags:
+      - Approvals and sessions
+      summary: Erase Session
+      description: Forget a session's masked values, earlier texts, flow marks and approvals. Budgets stay charged.
+      operationId: erase_session
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          examples:
+          - s-42
+          title: Id
+      responses:
+        '204':
+          description: Successful Response
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - caller: []
+  /healthz:
+    get:
+      tags:
+      - Operations
+      summary: Health
+      description: The process is alive.
+      operationId: health
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                additionalProperties:
+                  type: string
+                type: object
+                title: Response Health
+  /readyz:
+    get:
+      tags:
+      - Operations
+      summary: Readiness
+      description: Policies and models are loaded. A store or a judge that is down does not make the sidecar unready.
+      operationId: readiness
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                additionalProperties:
+                  type: string
+                type: object
+                title: Response Readiness
+  /metrics:
+    get:
+      tags:
+      - Operations
+      summary: Metrics
+      description: Prometheus metrics, added up over the workers.
+      operationId: metrics
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/plain:
+              schema:
+                type: string
+components:
+  schemas:
+    Approval:
+      properties:
+        id:
+          type: string
+          title: Id
+        expires_at:
+          type: string
+          format: date-time
+          title: Expires At
+      type: object
+      required:
+      - id
+      - expires_at
+      title: Approval
+      description: A decision that a person has yet to make.
+    BatchAnswer:
+      properties:
+        verdicts:
+          items:
+            $ref: '#/components/schemas/Verdict'
+          type: array
+          title: Verdicts
+          description: In the order of the checks.
+      type: object
+      required:
+      - verdicts
+      title: BatchAnswer
+    BatchRequest:
+      properties:
+        checks:
+          items:
+            $ref: '#/components/schemas/CheckRequest'
+          type: array
+          maxItems: 1000
+          title: Checks
+      additionalProperties: false
+      type: object
+      required:
+      - checks
+      title: BatchRequest
+      description: Several independent checks at one position.
+    CheckRequest:
+      properties:
+        payload:
+          title: Payload
+          description: 'Any JSON: text, chat messages, a tool''s arguments or a tool''s result.'
+        policy:
+          type: string
+          maxLength: 512
+          title: Policy
+          description: The policy to run.
+          default: default
+        tool:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Tool
+          description: The tool's name. An unnamed tool could be any, so every guard limited by `tools` applies.
+        context:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Context
+          description: 'Facts that the application vouches for: the user''s orders, a ceiling, retrieved documents.'
+        session:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Session
+          description: The conversation's id, for guards that remember.
+        call_id:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Call Id
+          description: Makes a retried tool call count once.
+        attempt:
+          type: integer
+          minimum: 1.0
+          title: Attempt
+          description: 1 at first, one more after each `reask`.
+          default: 1
+        approval:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Approval
+          description: The id of an approval to spend.
+      additionalProperties: false
+      type: object
+      required:
+      - payload
+      title: CheckRequest
+      description: What crosses one boundary of the agent.
+    Finding:
+      properties:
+        kind:
+          type: string
+          title: Kind
+        path:
+          type: string
+          title: Path
+          description: A JSON Pointer to the string. A flagged key appears as its placeholder.
+        start:
+          type: integer
+          title: Start
+          description: In code points of that string, as the guard received it.
+        end:
+          type: integer
+          title: End
+      type: object
+      required:
+      - kind
+      - path
+      - start
+      - end
+      title: Finding
+      description: A kind and a place in the payload. Never the value.
+    Queue:
+      properties:
+        approvals:
+          items:
+            $ref: '#/components/schemas/Review'
+          type: array
+          title: Approvals
+          description: Those that expire soonest come first.
+        total:
+          type: integer
+          title: Total
+          description: How many are waiting in all.
+      type: object
+      required:
+      - approvals
+      - total
+      title: Queue
+    Result:
+      properties:
+        name:
+          type: string
+          title: Name
+        type:
+          type: string
+          title: Type
+        passed:
+          type: boolean
+          title: Passed
+        errored:
+          type: boolean
+          title: Errored
+          description: The guard could not run. `metadata.cause` says why.
+        enforced:
+          type: boolean
+          title: Enforced
+          description: False for a non-blocking guard, whose `action_taken` is what it would have done.
+        action:
+          type: string
+          enum:
+          - block
+          - warn
+          - mask
+          - override
+          - reask
+          - approve
+          title: Action
+        action_taken:
+          type: string
+          enum:
+          - none
+          - blocked
+          - warned
+          - masked
+          - overridden
+          - reask
+          - pending
+          - approved
+          title: Action Taken
+        severity:
+          anyOf:
+          - type: string
+            enum:
+            - low
+            - medium
+            - high
+            - critical
+          - type: 'null'
+          title: Severity
+        floor:
+          type: boolean
+          title: Floor
+          default: false
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Score
+        message:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Message
+          description: What was found, or why the guard could not run. Never a value.
+        execution_time_ms:
+          type: number
+          title: Execution Time Ms
+          default: 0.0
+        metadata:
+          additionalProperties: true
+          type: object
+          title: Metadata
+        findings:
+          items:
+            $ref: '#/components/schemas/Finding'
+          type: array
+          title: Findings
+      type: object
+      required:
+      - name
+      - type
+      - passed
+      - errored
+      - enforced
+      - action
+      - action_taken
+      - severity
+      - floor
+      - score
+      - message
+      - execution_time_ms
+      - metadata
+      - findings
+      title: Result
+      description: What one guard said about one payload.
+    Review:
+      properties:
+        id:
+          type: string
+          title: Id
+        status:
+          type: string
+          enum:
+          - pending
+          - approved
+          - denied
+          - spent
+          title: Status
+        policy:
+          type: string
+          title: Policy
+        tool:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Tool
+        session:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Session
+        arguments:
+          title: Arguments
+          description: What the tool would get, with secrets masked.
+        guards:
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: 'null'
+          type: object
+          title: Guards
+          description: The guards that asked, each with its reason.
+        created_at:
+          type: string
+          title: Created At
+        expires_at:
+          type: string
+          title: Expires At
+      type: object
+      required:
+      - id
+      - status
+      - policy
+      - tool
+      - session
+      - arguments
+      - guards
+      - created_at
+      - expires_at
+      title: Review
+      description: A call that waits for a person, or has had their answer.
+    Ruling:
+      properties:
+        approve:
+          type: boolean
+          title: Approve
+      additionalProperties: false
+      type: object
+      required:
+      - approve
+      title: Ruling
+    StreamAnswer:
+      properties:
+        release:
+          type: string
+          title: Release
+          description: The next text that is safe to show.
+        cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Cursor
+          description: To send with the next step. It carries the text held back, so keep it out of logs.
+        hold:
+          type: boolean
+          title: Hold
+          description: Nothing more will be released before the final step, so the steps in between can be skipped.
+          default: false
+        verdict:
+          anyOf:
+          - $ref: '#/components/schemas/Verdict'
+          - type: 'null'
+          description: 'Ends the stream: on the final step, or earlier when a guard blocks.'
+      type: object
+      required:
+      - release
+      - cursor
+      - hold
+      - verdict
+      title: StreamAnswer
+    StreamRequest:
+      properties:
+        payload:
+          type: string
+          title: Payload
+          description: The text that arrived since the last step. With `final`, the whole text.
+        policy:
+          type: string
+          maxLength: 512
+          title: Policy
+          default: default
+        tool:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Tool
+        context:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Context
+        session:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Session
+        call_id:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Call Id
+        attempt:
+          type: integer
+          minimum: 1.0
+          title: Attempt
+          default: 1
+        approval:
+          anyOf:
+          - type: string
+            maxLength: 512
+          - type: 'null'
+          title: Approval
+        cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Cursor
+          description: The last answer's `cursor`. Left out on the first step.
+        final:
+          type: boolean
+          title: Final
+          description: The text has ended.
+          default: false
+      additionalProperties: false
+      type: object
+      required:
+      - payload
+      title: StreamRequest
+      description: One step of a text that arrives in pieces.
+    Verdict:
+      properties:
+        id:
+          type: string
+          title: Id
+          description: Also in the log, the trace and the console.
+        decision:
+          type: string
+          enum:
+          - allow
+          - block
+          - reask
+          - pending
+          title: Decision
+        allowed:
+          type: boolean
+          title: Allowed
+          description: True only for `allow`.
+        payload:
+          title: Payload
+          description: What to carry on with. Null unless allowed.
+        modified:
+          type: boolean
+          title: Modified
+          description: The payload differs from the one sent.
+        degraded:
+          type: boolean
+          title: Degraded
+          description: At least one guard could not run.
+        policy:
+          type: string
+          title: Policy
+        revision:
+          type: string
+          title: Revision
+          description: The hash of the policy's content.
+        results:
+          items:
+            $ref: '#/components/schemas/Result'
+          type: array
+          title: Results
+          description: One for each guard that ran, in the order they ran.
+        message:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Message
+          description: 'When not allowed: text for the end user.'
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+          description: 'When not allowed: text for the model and the log. Never a value.'
+        uninspected:
+          items:
+            type: string
+          type: array
+          title: Uninspected
+          description: Paths of images, audio and other binary parts, which pass unchanged.
+        approval:
+          anyOf:
+          - $ref: '#/components/schemas/Approval'
+          - type: 'null'
+          description: 'When pending: what to send back as `approval` once a reviewer has decided.'
+      type: object
+      required:
+      - id
+      - decision
+      - allowed
+      - payload
+      - modified
+      - degraded
+      - policy
+      - revision
+      - results
+      - message
+      - reason
+      - uninspected
+      - approval
+      title: Verdict
+      description: The answer to one check.
+    Problem:
+      description: Why a request was refused (RFC 9457).
+      properties:
+        type:
+          title: Type
+          type: string
+        title:
+          title: Title
+          type: string
+        status:
+          title: Status
+          type: integer
+        detail:
+          description: The cause, and what to do about it. It quotes nothing of the request.
+          title: Detail
+          type: string
+      required:
+      - type
+      - title
+      - status
+      - detail
+      title: Problem
+      type: object
+  securitySchemes:
+    caller:
+      type: http
+      scheme: bearer
+      description: SIDERAIL_TOKEN, if the sidecar has one.
+    reviewer:
+      type: http
+      scheme: bearer
+      description: SIDERAIL_REVIEWER_TOKEN.

@@ -1,0 +1,99 @@
+import http.client
+import json
+import socket
+
+import pytest
+
+from tests.support.values import CARD, EMAIL, token
+
+
+def test_a_check_masks_and_says_what_it_did(sidecar):
+    verdict = sidecar.check(f"Card {CARD}, key {token()}")
+    assert (verdict["decision"], verdict["payload"], verdict["modified"]) == (
+        "allow",
+        "Card [CARD], key [SECRET]",
+        True,
+    )
+    assert verdict["results"][1]["findings"] == [{"kind": "card", "path": "", "start": 5, "end": 24}]
+
+
+@pytest.mark.parametrize("path", ["/check/input", "/check/input/batch"])
+@pytest.mark.parametrize(
+    "payload", ["null", '""', "[10.50,1e-7,123456789012345678901234567890]", '"half \\ud83d"', "[" * 100 + "]" * 100]
+)
+def test_any_json_passes_through_exactly(sidecar, path, payload):
+    body = f'{{"payload":{payload}}}'
+    response = sidecar.http.post(path, content=f'{{"checks":[{body}]}}' if "batch" in path else body)
+    assert f'"payload":{payload},"modified":false' in response.text
+
+
+def test_a_batch_keeps_its_order(sidecar):
+    checks = [{"payload": "forbidden"}, {"payload": EMAIL}, {"payload": "x", "policy": "broken"}]
+    verdicts = sidecar.http.post("/check/input/batch", json={"checks": checks}).json()["verdicts"]
+    assert [(verdict["payload"], verdict["degraded"]) for verdict in verdicts] == [
+        (None, False),
+        ("[EMAIL]", False),
+        ("x", True),
+    ]
+
+
+@pytest.mark.parametrize("form", ["", "/batch", "/stream"])
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ('{"payload": "private', 400, "Unterminated string"),
+        ('{"payload": NaN}', 400, "NaN"),
+        ('{"payload": {"private": 1, "private": 2}}', 400, "repeats a key"),
+        ('{"payload": ' + "[" * 101 + "]" * 101 + "}", 400, "deeper than 100"),
+        ('{"payload": "x", "sesion": "private"}', 422, "did you mean `session`"),
+        ('{"payload": "x", "private": 1}', 422, "does not take"),
+        ('{"payload": "x", "attempt": "private"}', 422, "attempt"),
+        ('{"payload": "x", "context": ["private"]}', 422, "context"),
+        ('{"payload": "x", "session": "\\ud83d"}', 422, "session"),
+        ('{"tool": "private"}', 422, "payload is required"),
+        ('"private"', 422, "JSON object"),
+        ('{"payload": "x", "policy": "private"}', 404, "this sidecar has: broken, default"),
+    ],
+    ids=range(12),
+)
+def test_a_refusal_names_the_cause_and_quotes_nothing(sidecar, form, body, status, cause):
+    response = sidecar.http.post(f"/check/input{form}", content=f'{{"checks": [{body}]}}' if form == "/batch" else body)
+    assert (response.status_code, response.headers["content-type"]) == (status, "application/problem+json")
+    assert cause in response.json()["detail"]
+    assert "private" not in response.text
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status"),
+    [
+        ("POST", "/check/private", 404),
+        ("POST", "/private", 404),
+        ("GET", "/check/input", 405),
+        ("POST", "/check/input/", 404),
+    ],
+)
+def test_unknown_routes(sidecar, method, path, status):
+    response = sidecar.http.request(method, path, json={"payload": "x"})
+    assert response.json()["status"] == response.status_code == status
+    assert "private" not in response.text
+
+
+def test_a_body_over_the_limit_is_refused_with_or_without_a_length(sidecar):
+    body = json.dumps({"payload": "a" * 10 * 2**20}).encode()
+    for content in (body, iter([body])):
+        assert sidecar.http.post("/check/input", content=content).status_code == 413
+    assert sidecar.http.post("/check/input", json={"payload": [0] * 1_000_001}).status_code == 413
+    assert sidecar.check("still here")["allowed"]
+
+
+def test_a_head_without_end_is_cut_off(sidecar):
+    with socket.create_connection(("127.0.0.1", sidecar.port), timeout=20) as link, pytest.raises(ConnectionError):
+        link.sendall(b"POST /check/input HTTP/1.1\r\nx: " + b"a" * 20_000_000)
+
+
+def test_large_bodies_follow_one_another_on_one_connection(sidecar):
+    link = http.client.HTTPConnection("127.0.0.1", sidecar.port)
+    for _ in range(3):
+        link.request("POST", "/check/input", json.dumps({"payload": "a " * 100_000}), dict(sidecar.http.headers))
+        assert json.load(link.getresponse())["allowed"]
+    link.close()

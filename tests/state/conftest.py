@@ -1,0 +1,35 @@
+import uuid
+
+import pytest
+from redis import Redis
+
+from siderail.engine.executor import Executor
+from siderail.state.memory import Memory
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def location(request, tmp_path):
+    """An empty store of each kind."""
+    if request.param == "sqlite":
+        return str(tmp_path / "state")
+    url = request.getfixturevalue("redis").url
+    with Redis.from_url(url) as client:
+        client.flushall()
+    return url
+
+
+@pytest.fixture
+def key():
+    return uuid.uuid4().hex
+
+
+@pytest.fixture
+async def memory(location, key):
+    memory = Memory(location, key)
+    yield memory
+    await memory.close()
+
+
+@pytest.fixture
+def executor(memory):
+    return Executor(memory)

@@ -1,0 +1,111 @@
+import asyncio
+import json
+
+import pytest
+
+from siderail.engine.executor import Executor
+from siderail.state import approvals
+from tests.support.policies import acheck, policy
+
+REVIEW = {"name": "review", "type": "rule", "require": "args.amount <= 50", "action": "approve"}
+GUARDS = policy(REVIEW, {"type": "rule", "require": "args.amount <= 500"})
+ARGUMENTS = {"order": "A-1", "amount": 80}
+
+
+def call(executor, payload=ARGUMENTS, guards=GUARDS, **fields):
+    return acheck(guards, payload, "tool_call", executor, **{"tool": "refund", "session": "s", **fields})
+
+
+async def approved(executor, **fields):
+    id_ = (await call(executor, **fields)).approval.id
+    await executor.approvals.decide(id_, True)
+    return id_
+
+
+async def test_a_call_waits_and_is_then_allowed_exactly_once(executor):
+    first = await call(executor)
+    assert (first.decision, first.payload) == ("pending", None)
+    again = await call(executor, approval=first.approval.id)
+    assert (again.decision, again.approval) == ("pending", first.approval)
+    [review], total = await executor.approvals.waiting()
+    assert (review.arguments, review.tool, list(review.guards), total) == (ARGUMENTS, "refund", ["review"], 1)
+
+    await executor.approvals.decide(review.id, True)
+    assert await executor.approvals.waiting() == ([], 0)
+    spent = await call(executor, json.dumps(dict(reversed(ARGUMENTS.items()))), approval=review.id)
+    assert (spent.decision, spent.results[0].action_taken) == ("allow", "approved")
+    assert (await call(executor, approval=review.id)).reason == "the approval is spent"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"payload": {"order": "A-1", "amount": 81}},
+        {"payload": {"order": "A-1", "amount": 5}},
+        {"session": "t"},
+        {"tool": "transfer"},
+        {"guards": policy(REVIEW, {**REVIEW, "name": "second"})},
+    ],
+)
+async def test_a_mismatch_blocks_and_does_not_spend(executor, other):
+    id_ = await approved(executor)
+    assert (await call(executor, approval=id_, **other)).reason == "the approval is for another call"
+    assert (await call(executor, approval=id_)).allowed
+
+
+async def test_the_first_decision_is_final(executor):
+    id_ = (await call(executor)).approval.id
+    await executor.approvals.decide(id_, False)
+    assert (await executor.approvals.decide(id_, True)).status == "denied"
+    assert (await call(executor, approval=id_)).reason == "a reviewer denied the call"
+
+
+async def test_an_approval_expires(executor):
+    guards = policy({**REVIEW, "expires": "100ms"})
+    id_ = await approved(executor, guards=guards)
+    await asyncio.sleep(0.15)
+    for presented in (id_, "nonsense"):
+        assert "unknown or has expired" in (await call(executor, guards=guards, approval=presented)).reason
+
+
+async def test_a_retry_is_asked_once_and_allowed_again(executor):
+    id_ = (await call(executor, call_id="c1")).approval.id
+    assert (await call(executor, call_id="c1")).approval.id == id_
+    await executor.approvals.decide(id_, True)
+    decisions = [(await call(executor, call_id=call_id, approval=id_)).decision for call_id in ("c1", "c1", "c2")]
+    assert decisions == ["allow", "allow", "block"]
+
+
+async def test_no_request_is_made_for_a_call_that_is_blocked_or_only_observed(executor):
+    assert (await call(executor, {"amount": 900})).decision == "block"
+    shadow = await call(executor, guards=policy({**REVIEW, "blocking": False}))
+    assert (shadow.decision, shadow.results[0].action_taken) == ("allow", "pending")
+    assert await executor.approvals.waiting() == ([], 0)
+
+
+async def test_with_no_reviewer_it_blocks(memory):
+    executor = Executor(memory, approvals.Approvals(memory, reviewed=False))
+    assert "SIDERAIL_REVIEWER_TOKEN" in (await call(executor)).reason
+
+
+async def test_the_queue_is_bounded(executor, monkeypatch):
+    monkeypatch.setattr(approvals, "MAX_WAITING", 1)
+    await call(executor)
+    verdict = await call(executor)
+    assert (verdict.decision, verdict.degraded) == ("block", True)
+
+
+async def test_erasing_the_session_takes_its_approvals(executor):
+    id_ = (await call(executor)).approval.id
+    await executor.memory.erase("s")
+    assert await executor.approvals.get(id_) is None
+    assert await executor.approvals.waiting() == ([], 0)
+
+
+async def test_an_approval_and_a_budget_are_settled_together(executor):
+    guards = policy(REVIEW, {"type": "budget", "amount": "args.amount", "limit": 100, "per": "1h"})
+    ids = [await approved(executor, guards=guards) for _ in range(2)]
+    verdicts = await asyncio.gather(*(call(executor, guards=guards, approval=id_) for id_ in ids))
+    statuses = [(await executor.approvals.get(id_)).status for id_ in ids]
+    outcomes = sorted(zip([verdict.decision for verdict in verdicts], statuses, strict=True))
+    assert outcomes == [("allow", "spent"), ("block", "approved")]

@@ -1,0 +1,70 @@
+import asyncio
+import stat
+
+import pytest
+
+from siderail.errors import CannotCheck
+from siderail.state.memory import Memory, Transaction
+from siderail.state.seal import Seal
+from siderail.state.store import Change
+
+
+async def test_a_swap_is_all_or_nothing(memory):
+    store = memory.store
+    assert await store.swap([Change("a", None, b"1", 60), Change("b", None, b"2", 60)])
+    assert not await store.swap([Change("a", b"1", b"3", 60), Change("b", None, b"4", 60)])
+    assert await store.read(["a", "b", "c"]) == [b"1", b"2", None]
+    assert await store.swap([Change("a", b"1", b"3", 60), Change("b", b"2", None, 0)])
+    assert await store.read(["a", "b"]) == [b"3", None]
+
+
+async def test_records_expire(memory):
+    store = memory.store
+    await store.swap([Change("short", None, b"1", 0.03, "g"), Change("long", None, b"2", 60, "g")])
+    await asyncio.sleep(0.06)
+    assert await store.read(["short", "long"]) == [None, b"2"]
+    assert await store.members("g", 0, 10) == (["long"], 1)
+    assert await store.swap([Change("short", None, b"3", 60)])
+
+
+async def test_a_group_is_listed_and_erased(memory):
+    store = memory.store
+    await store.swap(
+        [Change(name, None, b"x", 60 - at, group) for at, (name, group) in enumerate(["ag", "bg", "cg", "dh"])]
+    )
+    assert await store.members("g", 1, 5) == (["b", "a"], 3)
+    await store.erase("g")
+    assert await store.read(list("abcd")) == [None, None, None, b"x"]
+    assert await store.members("g", 0, 5) == ([], 0)
+
+
+async def test_another_key_is_an_error_and_not_an_empty_store(memory, location):
+    await Transaction(memory).read("anything")
+    other = Memory(location, "another key, long enough")
+    with pytest.raises(CannotCheck, match="another SIDERAIL_STATE_KEY"):
+        await Transaction(other).read("anything")
+    await other.close()
+
+
+def test_a_record_opens_only_under_its_own_name():
+    seal = Seal("key")
+    with pytest.raises(CannotCheck):
+        seal.open("b", seal.close("a", 1))
+    with pytest.raises(CannotCheck, match="newer release"):
+        seal.open("a", b"\x02" + seal.close("a", 1)[1:])
+
+
+def test_format_one_stays_readable():
+    seal = Seal("format one")
+    assert seal.name("vault", "s") == "vault:8ed4e7d6a3936d618c0c7052d04352f4"
+    assert seal.open(
+        "a", bytes.fromhex("01c2a23c7e3200d8b7f406a772d3c4984229043bbdf7b78f1ba982236c5afa2ccd04edbb")
+    ) == {"n": 1}
+
+
+async def test_the_embedded_store_makes_a_private_key_and_only_when_needed(tmp_path):
+    first, second = Memory(str(tmp_path / "state")), Memory(str(tmp_path / "state"))
+    assert not first.exists
+    assert not (tmp_path / "state").exists()
+    assert first.seal.name("x") == second.seal.name("x")
+    assert stat.S_IMODE((tmp_path / "state" / "key").stat().st_mode) == 0o600

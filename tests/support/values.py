@@ -1,0 +1,13 @@
+"""Values for tests to plant. Tokens are made here, so that nothing like a credential is committed."""
+
+import random
+import string
+
+CARD = "4242 4242 4242 4242"
+EMAIL = "dana@example.com"
+IBAN = "DE89 3704 0044 0532 0130 00"
+PHONE = "+44 20 7946 0958"
+
+
+def token(prefix="ghp_", length=36, seed=0):
+    return prefix + "".join(random.Random(seed).choices(string.ascii_letters + string.digits, k=length))
