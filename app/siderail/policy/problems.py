@@ -19,6 +19,10 @@ _PLAIN_WORDS = {
     "model_type": "should be a mapping",
     "bool_parsing": "should be true or false",
     "bool_type": "should be true or false",
+    "int_type": "should be a whole number",
+    "int_parsing": "should be a whole number",
+    "float_type": "should be a number",
+    "float_parsing": "should be a number, such as 0.5",
     "too_short": "cannot be empty",
 }
 
