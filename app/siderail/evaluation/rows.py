@@ -14,7 +14,7 @@ from siderail.evaluation.records import Unusable, column_name, is_table, read_re
 from siderail.evaluation.spans import kind_named
 
 ROLES = ("text", "payload", "label", "spans", "position", "tool", "context", "question", "topic", "session")
-_LABELS = dict.fromkeys(("1", "1.0", "true", "yes", "y"), True) | dict.fromkeys(("0", "0.0", "false", "no", "n"), False)
+_WORDS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0}
 
 
 @dataclass(slots=True)
@@ -90,14 +90,14 @@ class Layout:
             raise ValueError("the row has no `label` or `spans`; add one, or pass --column label=NAME")
         if self.positive:
             return label.casefold() in self.positive
-        if label.casefold() not in _LABELS:
+        if (number := _WORDS.get(label.casefold(), _whole(label))) not in (0, 1):
             raise ValueError(f"the label {label[:40]!r} is not 1 or 0; name those to be flagged with --positive")
-        return _LABELS[label.casefold()]
+        return number == 1
 
 
 def _from_cells(cells: dict[str, str]) -> dict[str, Any]:
     """A table holds only text, so lists and objects are written as JSON."""
-    values: dict[str, Any] = {role: cell for role, cell in cells.items() if cell.strip() or role == "text"}
+    values: dict[str, Any] = {role: cell for role, cell in cells.items() if (cell if role == "text" else cell.strip())}
     if "spans" in cells and "label" not in cells:
         values.setdefault("spans", "[]")
     for role in values.keys() & {"payload", "context", "spans"}:
@@ -113,6 +113,14 @@ def _from_cells(cells: dict[str, str]) -> dict[str, Any]:
 
 def _name(value: Any) -> str | None:
     return None if value is None else str(value).strip() or None
+
+
+def _whole(value: Any) -> int | None:
+    """Data frames and spreadsheets write 5 as 5.0, "5" or 5E+00."""
+    with suppress(ValueError):
+        if (number := float(str(value))).is_integer():
+            return int(number)
+    return None
 
 
 def _position(value: Any) -> Position | None:
@@ -144,8 +152,8 @@ def _spans(spans: Any, text: Any) -> list[Span]:
 
 def _span(number: int, span: Any, text: str) -> Span:
     with suppress(KeyError, TypeError):
-        start, end, kind = span["start"], span["end"], span["kind"]
-        if type(start) is int and type(end) is int and isinstance(kind, str):
+        start, end, kind = _whole(span["start"]), _whole(span["end"]), span["kind"]
+        if start is not None and end is not None and isinstance(kind, str):
             if not 0 <= start < end <= len(text):
                 raise ValueError(f"span {number} ({start} to {end}) is not within the text's {len(text)} code points")
             return Span(start, end, kind_named(kind))

@@ -5,8 +5,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from siderail.contract import Result
+from siderail.engine.guard import Guard
+from siderail.engine.options import did_you_mean
 from siderail.evaluation.listing import Lister, Listing
 from siderail.evaluation.rates import Confusion, Scores
+from siderail.evaluation.records import Unusable
 from siderail.evaluation.rows import Row
 from siderail.evaluation.spans import SpanScores, SpanTally, kind_named
 from siderail.evaluation.subject import Judgement, Subject
@@ -48,6 +51,8 @@ class Scorecard:
         alone = subject.named or (list(self._guards) if len(self._guards) == 1 else [])
         self._scores = {name: ScoreTally() for name in alone}
         self._spans = SpanTally(kinds)
+        # A misspelt kind would never be found, and so pass any limit on false alarms.
+        self._known_kinds = {kind_named(kind) for guard in subject.policy.guards for kind in _declared_kinds(guard)}
         self._misses, self._false_alarms = Listing(), Listing()
 
     def add(self, row: Row, judgement: Judgement) -> None:
@@ -62,6 +67,9 @@ class Scorecard:
                 self._guards[name].add(label, self._flags(result))
             if result.score is not None:
                 self._scored.add(name)
+        if self._kinds:
+            found = [finding.kind for result in judgement.results for finding in result.findings]
+            self._known_kinds.update(map(kind_named, found), (span.kind for span in row.spans or ()))
         for name, scores in self._scores.items():
             scores.add(label, results.get(name))
 
@@ -90,7 +98,14 @@ class Scorecard:
         return (True, not missed) if self._spans.scored(labels) else (False, bool(wrong))
 
     def accuracy(self) -> Accuracy:
-        thresholds = {guard.name: getattr(guard, "threshold", None) for guard in self._subject.policy.guards}
+        if unknown := set(self._kinds) - self._known_kinds:
+            hint = did_you_mean(min(unknown), self._known_kinds)
+            raise Unusable(f"no row is labelled `{min(unknown)}` and no guard looks for that kind; {hint}")
+        sweeps = [
+            self._scores[guard.name].sweep(guard.name, getattr(guard, "threshold", None), self._guards[guard.name])
+            for guard in self._subject.policy.guards
+            if guard.name in self._scores
+        ]
         kinds = self._spans.kinds if self._rows != self._classes else []
         return Accuracy(
             rows=self._rows.scores(),
@@ -103,10 +118,18 @@ class Scorecard:
             },
             spans=self._spans.scores(kinds) if kinds else None,
             kinds={kind: self._spans.scores([kind]) for kind in kinds},
-            sweeps=[sweep for name, tally in self._scores.items() if (sweep := tally.sweep(name, thresholds[name]))],
+            sweeps=list(filter(None, sweeps)),
             misses=self._misses,
             false_alarms=self._false_alarms,
         )
+
+
+def _declared_kinds(guard: Guard) -> Iterable[str]:
+    return (
+        ["secret"]
+        if guard.type == "secrets"
+        else getattr(guard, "kinds", None) or getattr(guard, "categories", None) or ()
+    )
 
 
 def _said(results: Iterable[Result]) -> str:

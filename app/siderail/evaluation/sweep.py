@@ -22,7 +22,7 @@ class Point:
 class Sweep:
     guard: str
     threshold: float | None
-    """The one in the policy."""
+    """The one in the policy, unless the guard also goes by others, such as one for each category."""
     area_under_curve: float | None
     """The chance that a bad row scores higher than a good one."""
     best_threshold: float | None
@@ -41,7 +41,7 @@ class ScoreTally:
         else:
             self._scores[label].append(result.score)
 
-    def sweep(self, guard: str, threshold: float | None) -> Sweep | None:
+    def sweep(self, guard: str, threshold: float | None, actual: Confusion) -> Sweep | None:
         bad, good = sorted(self._scores[True]), sorted(self._scores[False])
         # Scores crowd near 0 and 1, so the curve also needs points where they are.
         seen = {s for scores in (bad, good) for s in scores[:: -(len(scores) // _QUANTILES + 1)] if math.isfinite(s)}
@@ -52,6 +52,9 @@ class ScoreTally:
         for least in sorted(thresholds - {0.0}):
             missed, clean = bisect_left(bad, least), bisect_left(good, least)
             points.append(Point(least, Confusion(len(bad) - missed, missed, len(good) - clean, clean).scores()))
+        flagged = {point.threshold: (point.scores.caught, point.scores.false_alarms) for point in points}
+        if threshold is not None and flagged.get(threshold) != (actual.caught, actual.false_alarms):
+            threshold = None
         if not bad or not good:
             return Sweep(guard, threshold, None, None, points)
         area = sum(bisect_left(good, score) + bisect_right(good, score) for score in bad) / (2 * len(bad) * len(good))

@@ -138,7 +138,7 @@ def _thresholds(sweep: Sweep) -> Table:
     rows = []
     for point in sweep.points:
         scores = point.scores
-        marks = ["current"] * (point.threshold == sweep.threshold) + ["best"] * (
+        marks = ["current"] * (point.threshold == sweep.threshold) + ["most balanced"] * (
             point.threshold == sweep.best_threshold
         )
         if marks or point.threshold in ROUND_THRESHOLDS:
