@@ -10,6 +10,9 @@ from typing import NamedTuple
 from siderail.detectors.regex import Regex, Subject
 from siderail.detectors.view import View
 
+ROUNDS = 3
+"""How deep escapes within escapes, and base64 within base64, are followed."""
+
 _HEX = "[0-9A-Fa-f]"
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
@@ -89,6 +92,7 @@ BASE64_TEXT = f"(?:{_FIRST}{_SECOND}{_THIRD}{_DIGIT}){{3}}{_FIRST}{_SECOND}"
 _ENCODED_TEXT = re.compile(BASE64_TEXT)
 _RUN = Regex(f"{_DIGIT}*{BASE64_TEXT}{_DIGIT}*={{0,2}}")
 _NEXT_LINE = re.compile(rf"\r?\n({_DIGIT}+={{0,2}})(?![^\r\n\"'<])")
+_LINE_ABOVE = re.compile(rf"(?<!{_DIGIT})({_DIGIT}{{64}}(?:{_DIGIT}{{12}})?)\r?\n\Z")
 _LINE_WIDTHS = (64, 76)  # PEM and MIME
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufffd]")
@@ -110,6 +114,11 @@ def base64_runs(subject: Subject) -> Iterator[Encoded]:
         line = start
         while end - line in _LINE_WIDTHS and text[end - 1] != "=" and (more := _NEXT_LINE.match(text, end)):
             line, end = more.span(1)
+        while text[start - 1 : start] == "\n":
+            above = _LINE_ABOVE.search(text, max(done, start - 80), start)
+            if not (above and _is_text(_decode(above[1]))):
+                break
+            start = above.start(1)
         done = end
         if run := _read_run(text, start, end):
             yield run
@@ -127,8 +136,12 @@ def _read_run(text: str, start: int, end: int) -> Encoded | None:
         if last > anchor + 12 and not _NOT_TEXT.search(part := _decode(text[first:last])):
             return Encoded(first, last, part)
     mostly_text = _decode(text[start + (anchor - start) % 4 : end])
-    damage = len(_NOT_TEXT.findall(mostly_text, 0, 4096))
-    return Encoded(start, end, mostly_text) if damage * 5 < min(len(mostly_text), 4096) else None
+    return Encoded(start, end, mostly_text) if _is_text(mostly_text) else None
+
+
+def _is_text(decoded: str) -> bool:
+    """Allows for a little damage, as from a cut through a character. Of random bytes, half are no text."""
+    return len(_NOT_TEXT.findall(decoded, 0, 4096)) * 5 < min(len(decoded), 4096)
 
 
 def _decode(run: str) -> str:
@@ -138,11 +151,11 @@ def _decode(run: str) -> str:
     return binascii.a2b_base64(digits + b"==").decode("utf-8", "replace")
 
 
-UNFINISHED_ESCAPE = (
+ESCAPE_BEGINNING = (
     rf"(?:\\u[Dd][89ABab]{_HEX}{{2}}|(?:\\x|%)[C-Fc-f]{_HEX}(?:(?:\\x|%)[89ABab]{_HEX}){{0,2}})?"
-    rf"(?:\\(?:[uUx]\{{?{_HEX}{{0,7}})?|%{_HEX}?|&#?[0-9A-Za-z]{{0,14}})?\z"
+    rf"(?:\\(?:[uUx]\{{?{_HEX}{{0,7}})?|%{_HEX}?|&#?[0-9A-Za-z]{{0,14}})?"
 )
-"""A pattern for the end of a text that more characters could turn into an escape."""
+"""A pattern for what more characters could turn into an escape, or into a longer one."""
 
-UNFINISHED_BASE64 = rf"(?:{_DIGIT}{{64}}(?:{_DIGIT}{{12}})?(?:\r?\n|\r\z))*{_DIGIT}*={{0,2}}\r?\z"
-"""A pattern for the end of a text that could be a run of base64 with more to come."""
+BASE64_BEGINNING = rf"(?:{_DIGIT}{{64}}(?:{_DIGIT}{{12}})?\r?\n)*{_DIGIT}*={{0,2}}\r?"
+"""A pattern for what could be a run of base64 with more to come."""

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 
 from siderail.detectors.view import LazyRewrite, View, split
 
-__all__ = ["FOLDABLE", "View", "fold", "fold_view"]
+__all__ = ["FOLDABLE", "LETTER_AND_MARKS", "View", "fold", "fold_view"]
 
 # Unicode's default-ignorable code points.
 _INVISIBLE = (
@@ -66,6 +66,10 @@ _MARKED_LETTER = re.compile(f"([^{_MARKS}][{_MARKS}]{{1,4}})")
 FOLDABLE = f"[{_ranges(_FOLDS)}{_MARKS}]"
 """A pattern that matches in every text that folding changes."""
 
+_JOINING = _ranges(char for char, form in _FOLDS.items() if not form or _MARK.match(form))
+LETTER_AND_MARKS = f"(?s:.)[{_JOINING}{_MARKS}]*"
+"""A pattern for a character with all that folding may join to it."""
+
 
 def fold(text: str) -> View:
     return fold_view(View(text))
@@ -76,8 +80,7 @@ def fold_view(view: View) -> View:
     text = view.text
     if text.isascii():
         return view
-    beyond_ascii = text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
-    found = set(_CHANGED_OR_MARK.findall(beyond_ascii))
+    found = set(_CHANGED_OR_MARK.findall(_without_ascii(text)))
     changed = found & _FOLDS.keys()
     if len(changed) > _FEW:
         view = view.rewrite(_CHANGED, _fold_character)
@@ -89,6 +92,13 @@ def fold_view(view: View) -> View:
     if _MARK.search("".join(map(_fold_character, found))):
         view = view.rewrite(_MARKED_LETTER, _normalize)
     return view
+
+
+def _without_ascii(text: str) -> str:
+    """Less for `re` to read, where that pays: in Latin text with an accent or a dash here and there."""
+    if len(text[:64].encode("ascii", "ignore")) < 32:
+        return text
+    return text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
 
 
 def _fold_character(char: str) -> str:

@@ -9,7 +9,8 @@ import re2
 
 _UNANCHORED = re2._re2.RE2.Anchor.UNANCHORED
 _WHOLE = re2._re2.RE2.Anchor.ANCHOR_BOTH
-_MEMORY = 32 << 20  # A ceiling for the automaton's states, which are built as texts call for them.
+# Ceilings for an automaton's states, which are built as texts call for them.
+_MEMORY, _MEMORY_FOR_MANY = 8 << 20, 32 << 20
 
 
 def encode(text: str) -> bytes:
@@ -26,19 +27,19 @@ class Subject:
         self.data = text.encode("utf-8", "surrogatepass")
 
 
-def _options(*, capture: bool) -> re2.Options:
+def _options(*, capture: bool, large: bool) -> re2.Options:
     options = re2.Options()
     options.log_errors = False
     options.never_capture = not capture
-    options.max_mem = _MEMORY
+    options.max_mem = _MEMORY_FOR_MANY if large else _MEMORY
     return options
 
 
 class Regex:
     """A compiled pattern. Raises ValueError, with RE2's own words, if it is not valid."""
 
-    def __init__(self, pattern: str, *, capture: bool = False) -> None:
-        compiled = re2._re2.RE2(encode(pattern), _options(capture=capture))
+    def __init__(self, pattern: str, *, capture: bool = False, large: bool = False) -> None:
+        compiled = re2._re2.RE2(encode(pattern), _options(capture=capture, large=large))
         if not compiled.ok():
             raise ValueError(compiled.error().decode("utf-8", "replace"))
         self._match = compiled.Match
@@ -96,7 +97,7 @@ class RegexSet:
     """Many patterns, of which one pass tells which match."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        compiled = re2._re2.Set(_UNANCHORED, _options(capture=False))
+        compiled = re2._re2.Set(_UNANCHORED, _options(capture=False, large=True))
         for pattern in patterns:
             if compiled.Add(encode(pattern)) < 0:
                 Regex(pattern)  # Raises, with the cause.

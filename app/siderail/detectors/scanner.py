@@ -5,15 +5,15 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, starmap
 from operator import itemgetter
 
 from siderail.detectors import decoding
 from siderail.detectors.allow import AllowList
 from siderail.detectors.folding import FOLDABLE, fold_view
 from siderail.detectors.regex import Regex, RegexSet, Subject, encode
+from siderail.detectors.settling import OpenMatches
 from siderail.detectors.span import LOOKBEHIND, Span
-from siderail.detectors.syntax import unfinished
 from siderail.detectors.view import View
 
 CONTEXT = 96
@@ -45,11 +45,8 @@ class Rule:
 # Between joined texts. No pattern matches the byte FF, and the line breaks stand in for a text's ends.
 _JOINT = b"\n\xff\n"
 _NEEDS_TEXT_ENDS = re.compile(r"\\[AzC]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
-_ROUNDS = 3  # Of escapes within escapes, and of base64 within base64.
-_RETREATS = 8
+_RETREATS = 8  # After so many tries for a cut, nothing is released yet.
 _START = itemgetter(0)
-_UNFINISHED_ESCAPE = Regex(decoding.UNFINISHED_ESCAPE)
-_UNFINISHED_BASE64 = Regex(decoding.UNFINISHED_BASE64)
 
 
 class Scanner:
@@ -74,7 +71,7 @@ class Scanner:
         self._locators = _OnDemand(lambda i: Regex(f"(?m){self._patterns[i]}"))
 
     def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
-        return {index: merge(spans) for index, spans in self._scan(texts, _ROUNDS)}
+        return {index: merge(spans) for index, spans in self._scan(texts, decoding.ROUNDS)}
 
     def _scan(self, texts: Sequence[str], depth: int) -> Iterator[tuple[int, list[Span]]]:
         for index in self._suspects(texts) if len(texts) > 4 and self._joinable else range(len(texts)):
@@ -101,24 +98,27 @@ class Scanner:
         return sorted(suspects)
 
     def _find(self, subject: Subject, hits: list[int], depth: int) -> list[Span]:
-        spans = []
+        spans: list[Span] = []
+        excused: list[Span] = []
         for view, viewed, found in self._views(subject, hits):
             for hit in sorted(found):
-                if hit < self._foldable:
-                    kind = self._rules[hit].kind
-                    spans += [Span(*view.source_span(*value), kind) for value in self._values(hit, viewed)]
+                if hit >= self._foldable:
+                    break
+                for start, end in self._values(hit, viewed):
+                    allowed = self._allow and viewed.text[start:end] in self._allow
+                    (excused if allowed else spans).append(Span(*view.source_span(start, end), self._rules[hit].kind))
         if depth and self._base64 in found:
             runs = list(decoding.base64_runs(viewed))
             for index, inside in self._scan([run.text for run in runs], depth - 1):
                 longest = max(inside, key=_length)
                 spans.append(Span(*view.source_span(runs[index].start, runs[index].end), longest.kind))
-        return spans
+        return _outside(spans, excused) if excused else spans
 
     def _views(self, subject: Subject, hits: list[int]) -> Iterator[tuple[View, Subject, list[int]]]:
         """The text, then each further reading of it, with the patterns that match there."""
         view = View(subject.text)
         yield view, subject, hits
-        for _ in range(_ROUNDS):
+        for _ in range(decoding.ROUNDS):
             if max(hits, default=0) < self._foldable:
                 return
             earlier = view
@@ -139,71 +139,44 @@ class Scanner:
             for start, end in judge(text, *candidate) if judge else (candidate,):
                 if self._decode and text[start - 1] in "\\%":
                     start = decoding.skip_escape(text, start)
-                if start < end and not (self._allow and text[start:end] in self._allow):
+                if start < end:
                     yield start, end
 
     def settled(self, text: str) -> int:
         """How much of a growing text is final, as the rules' patterns and `ahead` tell."""
-        if self._unfinished is None:
-            return 0
-        cut = _open_from(text, self._unfinished, self._decode)
+        cut = self._clear_of_matches(text, self._open.start(text))
         for _ in range(_RETREATS):
-            # A reader who starts `LOOKBEHIND` before the cut must come to the same matches after it.
-            earlier = min(self._clear_of_matches(text, start, cut) for start in {0, max(0, cut - LOOKBEHIND)})
-            if earlier == cut:
+            if cut <= LOOKBEHIND:
                 return cut
-            cut = earlier
+            # A reader who starts `LOOKBEHIND` before the cut must come to the same findings after it.
+            offset = cut - LOOKBEHIND
+            window = text[offset:]
+            clear = self._clear_of_matches(window, min(LOOKBEHIND, self._open.start(window)))
+            if clear == LOOKBEHIND:
+                if self._open.length_as_read(window[:clear]) > CONTEXT:
+                    return cut
+                clear = 0
+            cut = self._clear_of_matches(text, offset + clear)
         return 0
 
-    def _clear_of_matches(self, text: str, offset: int, cut: int) -> int:
-        """The cut, moved back before the matches in `text[offset:]` that cross it or await their context."""
-        subject = Subject(text[offset:])
+    def _clear_of_matches(self, text: str, cut: int) -> int:
+        """The cut, moved back until no match crosses it."""
+        subject = Subject(text)
         stretches = []
         for view, viewed, hits in self._views(subject, self._matching(subject.data)):
             for hit in hits:
                 if hit < self._foldable:
-                    for start, end in self._finders[hit].spans(viewed, whole=True):
-                        start, end = view.source_span(start, end)
-                        stretches.append((start, end))
+                    stretches += starmap(view.source_span, self._finders[hit].spans(viewed, whole=True))
         if self._base64 in hits:
             stretches += [view.source_span(run.start, run.end) for run in decoding.base64_runs(viewed)]
-        final = cut - offset
         for start, end in sorted(stretches, reverse=True):
-            if start < final < end:
-                final = start
-        return offset + final
+            if start < cut < end:
+                cut = start
+        return cut
 
     @cached_property
-    def _unfinished(self) -> Regex | None:
-        patterns = (
-            unfinished(rule.pattern).removesuffix("\\z") + (f"(?s:.{{0,{rule.ahead}}})" if rule.ahead else "")
-            for rule in self._rules
-        )
-        try:
-            return Regex(f"(?:{'|'.join(patterns)})\\z")
-        except ValueError:  # Too large for RE2.
-            return None
-
-
-def _open_from(text: str, unfinished_match: Regex, decode: bool) -> int:
-    """Where the earliest match starts that more text could bring about or change."""
-    view, cut = View(text), len(text)
-    for _ in range(_ROUNDS + 1):
-        # An accent may yet join the last character, and an escape may yet stand for any character.
-        stable = len(view.text) - 1
-        if decode:
-            stable = min(stable, _UNFINISHED_ESCAPE.start(view.text))
-        earlier = view = view.head(max(stable, 0))
-        start = unfinished_match.start(view.text)
-        if decode:
-            start = min(start, _UNFINISHED_BASE64.start(view.text))
-        cut = min(cut, view.source_span(start, start)[0])
-        view = fold_view(view)
-        for escaping in decoding.ESCAPINGS if decode else ():
-            view = escaping.undo(view)
-        if view is earlier:
-            break
-    return cut
+    def _open(self) -> OpenMatches:
+        return OpenMatches(((rule.pattern, rule.ahead) for rule in self._rules), decode=self._decode)
 
 
 class _OnDemand(dict[int, Regex]):
@@ -219,6 +192,14 @@ class _OnDemand(dict[int, Regex]):
 
 def _length(span: Span) -> int:
     return span.end - span.start
+
+
+def _outside(spans: list[Span], excused: list[Span]) -> list[Span]:
+    """Another rule or reading often finds a part of an allowed value, which is no finding of its own."""
+    excused.sort()
+    starts = [span.start for span in excused]
+    reach = [0, *accumulate((span.end for span in excused), max)]
+    return [span for span in spans if span.end > reach[bisect_right(starts, span.start)]]
 
 
 def merge(spans: Iterable[Span]) -> list[Span]:

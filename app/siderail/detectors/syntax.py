@@ -37,12 +37,12 @@ def checked(pattern: str) -> Regex:
     raise ValueError(f"not a valid RE2 pattern ({cause}): {hint}")
 
 
-def unfinished(pattern: str) -> str:
-    """A pattern for the end of a text where a match of `pattern` is complete or under way.
+def or_beginning(pattern: str) -> str:
+    """A pattern that matches what `pattern` does, and any beginning of that which the text's end cuts off.
 
     Each step of the pattern may meet the end of the text instead of what it asks for.
     """
-    return f"(?:{_TOKEN.sub(_or_end, pattern)})\\z"
+    return f"(?:{_TOKEN.sub(_or_end, pattern)})"
 
 
 def _or_end(token: re.Match[str]) -> str:

@@ -26,7 +26,7 @@ _TOWN = rf"{_NAME}(?:\.? {_NAME}){{0,2}}"
 _POSTCODE = r"(?:\d{5}(?:-\d{4})?|\d{4}|[A-Z]{1,2}\d[0-9A-Z]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
 _TOWN_THEN_CODE = rf"\.?{_COMMA}{_TOWN}(?:{_COMMA}{_TOWN})?{_COMMA}{_POSTCODE}"
 _CODE_THEN_TOWN = rf"{_COMMA}(?:\d{{4}} ?[A-Z]{{2}}|\d{{4,5}}|\d\d-\d{{3}}|\d{{4,5}}-\d{{3}}) {_NAME}"
-_REST = rf"(?:\.?{_COMMA}{_UNIT})?(?:{_CODE_THEN_TOWN}|{_TOWN_THEN_CODE})?"
+_REST = rf"(?:\.?(?:{_COMMA}| - )(?:{_UNIT}|\w{{3,7}} Floor))?(?:{_CODE_THEN_TOWN}|{_TOWN_THEN_CODE})?"
 
 _WORD = rf"(?:{_NAME}\.?|\d{{1,3}}(?:st|nd|rd|th))"
 _ENGLISH = (
@@ -53,8 +53,12 @@ _NO_STREET_NAME = re.compile(
 )
 
 
+_YEARS = re.compile(r"(?:19|20)[0-9]{2}(?:-[0-9]{4}|,)")  # As in a copyright line, before a surname such as Lane.
+
+
 def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if not (text[start].isdigit() and _NO_STREET_NAME.search(text, start, min(end, start + 32))):
+    everyday = text[start].isdigit() and _NO_STREET_NAME.search(text, start, min(end, start + 32))
+    if not (everyday or _YEARS.match(text, start)):
         yield start, end
 
 

@@ -30,11 +30,11 @@ _ANY_NUMBER = re.compile(f"{_ISSUED}|{_RARE}")
 
 _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 _IBAN_BEFORE = re.compile(r"\b[A-Za-z]{2}[0-9]{2}(?:[ -](?:[A-Z]{4}|[0-9A-Z]{0,3}[0-9]))*[ -]\Z")
-_PRINTED = re.compile(r"\d{4}(?:[ .-]+\d{4}){3}(?:[ -]+\d{3})?|\d{4}[ -]+\d{6}[ -]+\d{4,5}")
+_PRINTED = re.compile(r"\d{4}(?:[ .+-]+\d{4}){3}(?:[ +-]+\d{3})?|\d{4}[ +-]+\d{6}[ +-]+\d{4,5}")
 _IN_A_ROW = re.compile(r"[ -]*(\d{4}(?:[ -]+\d{4}){3}|\d{4}[ -]+\d{6}[ -]+\d{4,5})(?: \d{3})?\b")
 _MACHINE_WRITTEN = re.compile(r"=|\d:\d\d|\": ?\[?\Z|\d,\s*\Z|[\[(]\s*\Z|_-?\Z")
 _PATH_OR_SIGN = re.compile(r"[A-Za-z]/|[=\[(,_]-")
-_PAYMENT = re.compile("card|pay|paid|charge|bill", re.IGNORECASE)
+_PAYMENT = re.compile(r"(?<!\[)card|pay|paid|charge|bill", re.IGNORECASE)
 _ROW_ABOVE = re.compile(r"\d +\d+\r?\n *\Z")
 _ROW_BELOW = re.compile(r" *\r?\n *\d+ +\d")
 _TABLE = 9 * 5  # So many characters of groups in a row are figures, of which some would pass Luhn by chance.
@@ -58,7 +58,9 @@ def _cards_in(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple
     first = 0
     while first < len(groups):
         begin, size, stops = groups[first][0], 0, []
-        for index, (left, right) in enumerate(groups[first : first + 19], first):
+        free = named and first == 0  # Right after a cue, any grouping will do.
+        reach = 19 if free else 5 if groups[first][1] - begin == 4 else 1
+        for index, (left, right) in enumerate(groups[first : first + reach], first):
             size += right - left
             if size > 19:
                 break
@@ -67,7 +69,6 @@ def _cards_in(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple
         # Sixteen digits first: what follows them is more often a security code than part of the number.
         for _, _, last in sorted(stops):
             value = text[begin : groups[last][1]]
-            free = named and first == 0
             if _is_card(value, _ANY_NUMBER if free else _COMMON_NUMBER) and (
                 free or first == last or _PRINTED.fullmatch(value)
             ):
@@ -123,7 +124,7 @@ def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield from _cards_in(text, start, end, named=True)
 
 
-_GAP = "(?: - |  ?|-)"
+_GAP = "(?: - |  ?|[+-])"
 _GROUPED = (
     rf"(?:[2-689]\d{{3}}{_GAP}\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{1,7}}|3\d{{3}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}"
     r"|4\d{3}(?:[ -]\d{3}){3}|4\d{3}[ -]\d{4}[ -]\d{5})"
@@ -162,7 +163,7 @@ RULES = (
     Rule(
         "card after a cue",
         "card",
-        cued(LABELS, r"\d(?:(?:[ ._-]|  | ?\r?\n)?\d){11,}"),
+        cued(LABELS, r"_?\d(?:(?:[ ._-]|  | ?\r?\n)?\d){11,}"),
         _judge_named,
         hits=("card no. 675964982648", "cardNumber: 42 42 42 42 42 42 42 42", "card-4242424242424242"),
         misses=("card 4242 4242 4242 4241", "card 42424242424242", "card id 675964982648"),

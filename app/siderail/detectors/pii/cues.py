@@ -31,14 +31,14 @@ _FILLER = any_of("""
     号码 號碼 号 號 是 为 為 番号 は 번호 는 은 номер
 """)
 _LINK = any_of("is are was at on to via under as ist unter am est au le es al el il em [eéè] op na по")
-_MARK = r"""[ \t"'`:=#>*|(\[-]"""
+_MARK = r"""[ \t"'`:=#>*|(\[—-]"""
 _CLOSING = r"""(?:["']\]|\]=|[.?)]| ?\([A-Za-z/. -]{1,12}\)|_?\d["']?[:=])"""
-_LEAD_IN = rf"{_CLOSING}?{_MARK}*(?:\r?\n{_MARK}*)?"
+_LEAD_IN = rf"{_CLOSING}?{_MARK}*?(?:\r?\n{_MARK}*?)?"
 
-NEXT = rf"""(?:(?:[ _./-]|\. |["']?:? ?[{{ ]["']?)?{_FILLER})*{_LEAD_IN}"""
+NEXT = rf"""(?:(?:[ _./'’-]|\. |["']?:? ?[{{ ]["']?)?{_FILLER})*{_LEAD_IN}"""
 """What stands between a label and its value: `number is `, `": "`, `_no=`."""
 
-LATER = rf"(?:'s)?(?:(?: {LETTER}+(?:'s)?){{0,4}} {_LINK}[ :]{_MARK}*|(?: {LETTER}+){{1,3}}: )"
+LATER = rf"(?:'s)?(?:(?: {LETTER}+(?:'s)?){{0,4}} {_LINK}[ :]{_MARK}*?|(?: number,?)?(?: {LETTER}+){{1,5}}: )"
 """A few words that lead on to a value: ` for the branch is `."""
 
 
@@ -55,11 +55,13 @@ class Label:
     """Plain words that may stand just before a value, looked for by reading backwards from it."""
 
     _FILLERS = _backwards(("number", "numbers", "num", "no", "nr", "id", "code", "is", "was", "of", "s"))
+    _IDIOMS = _backwards(("in", "in that", "in which", "any", "to"))  # "In that case", "any time", "to order".
 
     def __init__(self, listing: str) -> None:
         self._match = re.compile(
             rf"""[ \t"'`:=#>*_/(\[-]{{0,6}}(?:\.?(?i:{self._FILLERS})[ _-]?){{0,3}}"""
             rf"(?i:{_backwards(listing.split())})(?:(?![A-Za-z])|(?<=[A-Z])(?=[a-z])|(?<=[^ -~]))"
+            rf"(?! (?i:{self._IDIOMS})\b)"
         ).match
 
     def precedes(self, text: str, start: int) -> bool:

@@ -7,8 +7,9 @@ from siderail.detectors.allow import AllowList
 from siderail.detectors.folding import fold
 from siderail.detectors.pii import address, bank, birth, card, email, iban, ip, national_id, phone, ssn
 from siderail.detectors.pii.cues import LATER, NEXT, OTHER_LABELS, label
+from siderail.detectors.pii.neighbours import NeighbourScanner
 from siderail.detectors.regex import Regex, encode
-from siderail.detectors.scanner import Judge, Rule, Scanner
+from siderail.detectors.scanner import Judge, Rule
 from siderail.detectors.span import Span
 from siderail.detectors.syntax import checked
 
@@ -52,7 +53,7 @@ class PiiDetector:
         if unknown := [entity for entity in entities if entity not in ENTITIES]:
             raise ValueError(f"unknown entity {unknown[0]!r}: choose from {', '.join(ENTITIES)}")
         chosen = [rule for entity, rules in RULES.items() if entity in entities for rule in rules]
-        self._scanner = Scanner([*_own_rules(patterns or {}), *chosen], allow)
+        self._scanner = NeighbourScanner([*_own_rules(patterns or {}), *chosen], allow)
         labels = " ".join([OTHER_LABELS, *(_LABELS.get(entity, "") for entity in entities)])
         self._cue = Regex(rf"{label(labels)}(?i:[ _-]?(?:code|id))?(?:{NEXT}|{LATER})\z")
 

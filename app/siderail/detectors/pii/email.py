@@ -47,7 +47,7 @@ def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     start = _start_of_name(text, start, at, end)
     labels = text[at + 1 : end].split(".")
     # A full stop with no space after it, or a file named after the address.
-    while len(labels) > 2 and labels[-2] in _COMMON and (labels[-1].istitle() or labels[-1] in _NOT_ENDINGS):
+    while len(labels) > 2 and labels[-2].lower() in _COMMON and (labels[-1].istitle() or labels[-1] in _NOT_ENDINGS):
         end -= len(labels.pop()) + 1
     if start < at and _is_domain(text, at + 1, end, labels) and not _is_login(text, start, at, end):
         yield start, end

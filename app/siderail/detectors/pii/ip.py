@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from siderail.detectors.pii.cues import Label
-from siderail.detectors.pii.tokens import AHEAD
+from siderail.detectors.pii.tokens import AHEAD, FULL_STOP
 from siderail.detectors.scanner import Rule
 
-LABELS = "version ver v release build driver firmware kernel rev section sec chapter clause oid § sdk"
+LABELS = "version ver v release build driver firmware kernel sdk rev revision section chapter clause oid §"
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _V4 = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
@@ -16,14 +16,15 @@ _HEXTET = "[0-9A-Fa-f]{1,4}"
 
 _NOT_AN_ADDRESS = Label(LABELS)
 _PACKAGE = re.compile(r"(?:[=~<>]= ?|\b[A-Z][A-Za-z]+/|[A-Za-z]-|(?i:version)\w* (?:from|to) )\Z")
-_VERSION_GOES_ON = re.compile(r"\.[0-9]|[-+~](?:[A-Za-z]|[0-9]{1,3}(?![0-9]*\.))|\.(?:dev|post|rc|tar|zip|jar)")
+_STEP_OR_OID = re.compile(r"(?:(?<=// )|(?<=/\* )|(?<=# ))[1-9](?:\.1?[0-9]){3}\b|2\.5\.(?:4|29)\.")
+_VERSION_GOES_ON = re.compile(r"\.[0-9]|[-+~](?:[A-Za-z]|[0-9]{1,3}(?![0-9]{0,3}\.))|\.(?:dev|post|rc|tar|zip|jar)")
 
 
 def _judge_v4(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     first = int(text[start : text.index(".", start)])
     nobody = first in (0, 127) or first >= 224 or text.endswith(".0.0", start, end)
     versioned = _NOT_AN_ADDRESS.precedes(text, start) or _PACKAGE.search(text, max(0, start - 24), start)
-    if not (nobody or versioned or _VERSION_GOES_ON.match(text, end)):
+    if not (nobody or versioned or _STEP_OR_OID.match(text, start) or _VERSION_GOES_ON.match(text, end)):
         yield start, end
 
 
@@ -45,7 +46,7 @@ RULES = (
     Rule(
         "ipv4",
         "ip",
-        rf"(?:^|[^0-9A-Za-z.]|(?:^|[^0-9])\.)({_V4})\b",
+        rf"(?:^|[^0-9A-Za-z.]|{FULL_STOP})({_V4})\b",
         _judge_v4,
         hits=("client 203.0.113.7,", "http://198.51.100.20:8080/", "10.1.2.3-10.1.2.9", "ip=192.168.1.14"),
         misses=("0.0.0.0", "127.0.0.1", "255.255.255.0", "version 4.18.2.7", "1.3.6.1.4.1", "pkg==4.9.0.80"),

@@ -79,7 +79,11 @@ _PART_END = re.compile(r"[0-9A-Za-z](?= |\Z)")
 @cache
 def _tests(scheme: Scheme) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     cues = "|".join(words(f"{scheme.cues} {_ANY_COUNTRY}"))
-    return re.compile(scheme.compact), re.compile(scheme.printed), re.compile(cues, re.IGNORECASE)
+    return (
+        re.compile(scheme.compact),
+        re.compile(scheme.printed),
+        re.compile(f"(?<![A-Z\\[])(?:(?<![a-z])|(?=[^a-z]))(?i:{cues})"),
+    )
 
 
 def _passes(scheme: Scheme, number: str) -> bool:

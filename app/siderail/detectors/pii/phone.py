@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator
 
 from siderail.detectors.pii.cues import LETTER, NEXT, Label, any_of, cued, label, names_a_thing, names_something_else
-from siderail.detectors.pii.dialling import plan_of
+from siderail.detectors.pii.dialling import Plan, plan_of
 from siderail.detectors.pii.tokens import AHEAD, GROUP, START, START_OF_RUN, digits_of, goes_on, more_figures
 from siderail.detectors.scanner import Rule
 
 _NOUNS = """
     phone telephone tel tele ph mobile mob cell cellphone cellular fax landline hotline helpline whatsapp
-    msisdn sms caller caller~id callback~number contact~number contact~no my~number desk: portable:
+    msisdn wa[.]me/ sms caller caller~id callback~number contact~number contact~no my~number desk: portable:
     t[eé]l[eé]fono t[eé]l[eé]phone tél telefon telefone telefoon tlf tfno m[oó]vil celular cellulare
     handy mobil mobiel ruf~nummer puhelin mon~num[eé]ro mi~n[uú]mero meine~nummer điện~thoại
     тел телефон[ауе]? моб мобильный τηλ τηλέφωνο هاتف جوال טלפון फ़ोन फोन मोबाइल โทร เบอร์
-    电话 電話 手机 手機 携帯 传真 联系方式 致电 拨打 전화 휴대폰 핸드폰 연락처
+    电话 電話 手机 手機 携帯 传真 联系方式 致电 拨打 전화 휴대폰 핸드폰 연락처 📞 ☎ 📱
 """
 # These have other meanings, in code above all, so they count only in a sentence.
 _CALLING = """
@@ -24,15 +24,15 @@ _CALLING = """
 """
 _REACHING = """
     calls called calling dialed dialled texted messages? reach reached reachable contact contacted answering
-    available ruf erreichbar erreichen joignable
+    available ruf(?:en)? erreichbar erreichen joignable
 """
 _WHERE = any_of("at on to via under unter au al no op na pod(?:~numer)? по")
-_AFTER_VERB = rf"(?: {LETTER}+(?:'s)?){{0,4}} (?:{_WHERE}|(?i:me|us|him|her|them|back))(?::|: | )[(*]*"
+_AFTER_VERB = rf"(?: {LETTER}+(?:'s)?){{0,4}} (?:{_WHERE}|(?i:me|us|him|her|them|back))(?::|: | )[(*]*?"
 LABELS = f"{_NOUNS} contact call"
 
 _EXTENSION = r"(?:,? ?(?i:x|ext\.?|extension) ?\d{1,6})?"
 _GAP = r"(?:[ ./-]| - |- |\. )"
-_NUMBER = rf"\+?(?:\(\+?\d{{1,5}}\)[ .-]?)?\d(?:(?:{_GAP}|[ .-]?\(\d{{1,5}}\)[ .-]?)?\d){{4,}}{_EXTENSION}"
+_NUMBER = rf"\+?(?:\(\+?\d(?:[ -]?\d){{0,4}}\)[ .-]?)?\d(?:(?:{_GAP}|[ .-]?\(\d{{1,5}}\)[ .-]?)?\d){{4,}}{_EXTENSION}"
 # At least seven digits, so that the first pass sets most numbers aside.
 _LONG_NUMBER = rf"\+?\(?\+?\d(?:[ ()./-]{{0,3}}\d){{6,}}{_EXTENSION}"
 _NUMBERS = rf"""{_LONG_NUMBER}(?:(?:["']?[,;] ?["']?| or | and ){_LONG_NUMBER})*"""
@@ -50,6 +50,8 @@ _NOT_A_PHONE = re.compile(
 _TIMESTAMP = re.compile(rf"1[5-9][0-9]{{8}}(?:[0-9]{{3}})?|{_YEAR}[01][0-9][0-3][0-9](?:[0-9]{{6}})?")
 _UNIT = re.compile(r" ?(?:[$€£%]|(?i:usd|eur|gbp|euros?|dollars|bytes|[kmg]i?b|[mnu]s|times|users|rows)\b)")
 _PERSON = re.compile(r"(?i)\b(?:me|us|him|her|them|please|mich|moi|ll[aá]mame|chiamami)\b")
+_PAUSE = re.compile(r" [/-] (?=[0-9(][0-9 ()-]{8})|\. ")
+_SPACE = re.compile("(?<=[0-9])[ /]")
 _CALLER_ID = Label("caller")
 _HEX_BEFORE = re.compile(r"(?:\b[0-9A-Fa-f]{2} ){2}\Z")
 
@@ -60,34 +62,40 @@ def _without_extension(text: str, start: int, end: int) -> int:
 
 
 def _judge_international(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if pause := _PAUSE.search(text, start + 12, end):
+        end = pause.start()
     stop = _without_extension(text, start, end)
     value = text[start:stop]
-    digits = digits_of(value).removeprefix("00")
+    digits = digits_of(value).removeprefix("00").removeprefix("011")
     plan = plan_of(digits)
-    if plan is None or _NOT_A_PHONE.match(value, 1) or _UNIT.match(text, end):
+    if plan is None or ("." in value and _NOT_A_PHONE.match(value, 1)):
         return
     if text[start] == "(" and ")" not in value:
         start += 1
     national = plan.national(digits)
     complete = not goes_on(text, end)
-    if complete and plan.numbers.fullmatch(national) and len(digits) >= 8 and national[1:].strip("0"):
-        yield start, end
-        return
-    # Other figures may follow a number; and people make up numbers, which are still meant as phones.
-    ends = [group.end() for group in GROUP.finditer(text, start, min(stop, start + 40))]
-    lengths = [(last, len(plan.national(digits_of(text[start:last]).removeprefix("00") or "0"))) for last in ends]
-    for last, length in reversed(lengths[1:]):
-        if (
-            length in plan.lengths
-            and length >= 7
-            and length + len(plan.code) >= 9
-            and text[start] != "0"
-            and (text[last : last + 1] in " /" if last < stop else complete)
-        ):
-            yield start, end if last == stop else last
-            return
-    if complete and len(ends) > 2 and 10 <= len(digits) <= 15 and text[start] != "0" and "." not in value:
-        yield start, end
+    if complete and len(digits) <= 15 and plan.numbers.fullmatch(national):
+        if national[1:].strip("0"):
+            yield start, end
+    elif text[start] != "0":
+        complete = complete and not _UNIT.match(text, end)
+        # People make numbers up, which are still meant as phones; and other figures may follow one.
+        grouped = len(GROUP.findall(value)) > 2 and "." not in value
+        if complete and len(national) in plan.lengths and len(digits) >= 9 and national[1:].strip("0"):
+            yield start, end
+        elif last := _end_within(text, start, stop, plan):
+            yield start, last
+        elif complete and grouped and 10 <= len(digits) <= 15:
+            yield start, end
+
+
+def _end_within(text: str, start: int, stop: int, plan: Plan) -> int | None:
+    """The last space in a run of groups at which a number of the plan could end."""
+    for space in reversed(list(_SPACE.finditer(text, start, min(stop, start + 32)))):
+        digits = digits_of(text[start : space.start()])
+        if 9 <= len(digits) <= 13 and len(plan.national(digits)) in plan.lengths:
+            return space.start()
+    return None
 
 
 def _judge_shaped(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -105,10 +113,10 @@ def _judge_national(text: str, start: int, end: int) -> Iterator[tuple[int, int]
         return
     if _NOT_A_PHONE.match(value) or more_figures(text, end) or _UNIT.match(text, end):
         return
-    if _HEX_BEFORE.search(text, max(0, start - 7), start) or names_something_else(text, start):
+    if _HEX_BEFORE.search(text, max(0, start - 7), start):
         return
     steps = {int(after) - int(before) for before, after in itertools.pairwise(groups)}
-    counting = len(groups) > 2 and len(steps) == 1
+    counting = len(groups) > 2 and len(steps) == 1 and abs(min(steps)) <= 16
     if not counting and len(set(digits_of(value))) > 2 and not (len(groups) == 2 and "." in value):
         yield from _judge_shaped(text, start, end)
 
@@ -118,9 +126,11 @@ def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         return
     for number in _ONE_NUMBER.finditer(text, start, end):
         first, last = number.span()
+        if pause := _PAUSE.search(text, first + 7, last):
+            last = pause.start()
         if _NOT_A_PHONE.match(number[0]) or _UNIT.match(text, last):
             continue
-        if first > start and _TIMESTAMP.fullmatch(number[0]):
+        if (first > start or text.endswith((" at ", " on "), 0, first)) and _TIMESTAMP.fullmatch(number[0]):
             continue
         if last := _end_of_number(text, first, last):
             yield first, last
@@ -157,6 +167,7 @@ def _judge_spoken(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 _SHAPES = "|".join(
     (
         r"(?:(?:00)?1[ .-]?)?\(\d{3}\)[ .-]?\d{3}[ .-]?\d{4}",  # North America
+        r"[2-9]\d\d - [2-9]\d\d - \d{4}",
         r"(?:(?:00)?1[ .-])?(?:\d{3}-\d{3}-\d{4}|\d{3}\.\d{3}\.\d{4}|[2-9]\d\d[ /][2-9]\d\d-\d{4})",
         r"1-8(?:00|33|44|55|66|77|88)-(?:[0-9A-Z]{3}-?[A-Z]{4}|[A-Z]{2}-[A-Z]{5}|[A-Z]{4}-[A-Z]{3})",
         r"[78] ?\(\d{3,4}\) ?\d{2,3}[ -]?\d\d[ -]?\d\d|[78][ -]\d{3}[ -]\d{3}-\d\d-\d\d",  # Russia
@@ -166,13 +177,14 @@ _SHAPES = "|".join(
 _LOOSER_SHAPES = "|".join(
     (
         # After a trunk zero, with enough digits to set dates and times aside.
-        r"0[1-9]\d{1,3}(?:[ /-]| [/-] )\d\d(?:[ -]?\d){3,7}",
-        r"0[1-9](?:[ /-]\d{3}(?:[ -]?\d){4,6}|(?: \d\d){4}|(?:-\d\d){4}| \d\d \d{3} \d{3})",
+        r"0[1-9]\d{1,4}(?:[ /-]| [/-] )\d\d(?:[ -]?\d){3,7}",
+        r"0[1-9](?:[ /-]\d{3}(?:[ -]?\d){4,6}| \d\d(?: ?\d){5,7}|(?:-\d\d){4})",
         r"0[1-9](?:\.\d\d){4}|0[1-9]\d{0,2}\.\d{3,4}(?:\.\d{2,4}){1,2}|0[1-9]\d\d(?:\.\d\d){3}",
         r"\((?:0\d{1,4}|[1-9]\d{1,2})\) ?\d\d(?:[ -]?\d){3,7}",  # After an area code
         r"(?:1 )?[2-9][0-8]\d [2-9]\d\d \d{4}",  # North America
         r"1[3-9]\d[ -]\d{4}[ -]\d{4}",  # China
         r"[6-9]\d\d \d\d \d\d \d\d",  # Spain
+        r"[6-9]\d{4}-\d{5}",  # India
     )
 )
 _KINDS_OF_LINE = any_of("office fax mobile cell home work phone tel")
@@ -182,7 +194,7 @@ RULES = (
         "phone with a country code",
         "phone",
         rf"(?:^|[^0-9A-Za-z+)\]]|{label(_NOUNS)})(\(?\+ ?\(?[1-9](?:[ ()./-]{{0,3}}\d){{7,}}{_EXTENSION})"
-        rf"|{START_OF_RUN}(00[1-9]\d{{0,2}}[ -](?:\(0\) ?)?\d(?:[ -]?\d){{6,11}})\b",
+        rf"|{START_OF_RUN}((?:00|011[ -])[1-9]\d{{0,2}}[ -](?:\(0\) ?)?\d(?:[ -]?\d){{6,11}})\b",
         _judge_international,
         hits=(
             "+44 20 7946 0958",
@@ -270,7 +282,7 @@ RULES = (
     Rule(
         "phone before its kind",
         "phone",
-        rf"{START_OF_RUN}({_NUMBER})(?: ?\({_KINDS_OF_LINE}\)|[ -]{_KINDS_OF_LINE} ?(?:[^ 0-9A-Za-z:=_-]|$))",
+        rf"{START_OF_RUN}({_NUMBER})(?: ?\({_KINDS_OF_LINE}\)|[ -]{_KINDS_OF_LINE} ?(?:[\r\n,.;|/)\x22\\]|$))",
         _judge_spoken,
         hits=("555 0143 (mobile)", "91 234 56 78 office\n"),
         misses=("1 250 300 mobile users", "2025-2026 office"),

@@ -35,7 +35,7 @@ RULES = (
     Rule(
         "ssn after a cue",
         "ssn",
-        cued(LABELS, r"\d{3}[ .-]?\d\d[ .-]?\d{4}\b"),
+        cued(LABELS, r"\d{3}(?:[ .-]| - )?\d\d(?:[ .-]| - )?\d{4}\b"),
         _judge_named,
         hits=("SSN 536904399", "my social security number is 536.90.4399", "customerSsn: 912-70-4399"),
         misses=("536904399", "SSN 5369043991", "SSN 000-00-0000"),

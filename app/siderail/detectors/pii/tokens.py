@@ -3,12 +3,12 @@
 import re
 
 _NOT_WORD = r"(?:^|[^0-9A-Za-z])"
-_FULL_STOP = r"[^\x00-(*-\-/-@]\."
+FULL_STOP = r"[^\x00-(*-\-/-@]\."
 
-START = rf"(?:^|[^0-9A-Za-z_.$€£¥-]|{_FULL_STOP}|{_NOT_WORD}[_-])"
+START = rf"(?:^|[^0-9A-Za-z_.$€£¥-]|{FULL_STOP}|{_NOT_WORD}[_-])"
 """A pattern for what comes before a number that is no amount and no tail of an id, a version or a decimal."""
 
-START_OF_RUN = rf"(?:^ *|[^0-9A-Za-z_.:/,+$€£¥ -]|[^0-9 ] +|(?:^|[^0-9])[:,]|{_FULL_STOP}|{_NOT_WORD}[_/-])"
+START_OF_RUN = rf"(?:^ *|[^0-9A-Za-z_.:/,+$€£¥ -]|[^0-9 ] +|(?:^|[^0-9])[:,]|{FULL_STOP}|{_NOT_WORD}[_/-])"
 """The same, with no other number just before it: for shapes that rows of figures fall into."""
 
 AHEAD = 12

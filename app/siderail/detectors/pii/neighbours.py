@@ -1,0 +1,73 @@
+"""Values that stand side by side.
+
+A number among other figures is left alone. Once those figures have proved to be a card or a phone, it
+stands by itself, and must be found now rather than by whoever checks the masked text next.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from siderail.detectors.regex import Regex
+from siderail.detectors.scanner import Scanner, merge
+from siderail.detectors.span import Span
+from siderail.detectors.view import Rewrite, View
+
+_ROUNDS = 8
+_REACH = 4
+_NEIGHBOUR = re.compile(rf"-?[A-Za-z]|.{{0,{_REACH - 1}}}[\d@]").match
+_TRAILING_FIGURES = Regex(rf"(?:[\p{{Nd}}@][^\n]{{0,{_REACH}}})+\z")
+
+
+class NeighbourScanner(Scanner):
+    """Scans again, with its findings masked, wherever one of them has figures beside it."""
+
+    def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
+        found = super().scan(texts)
+        for index, spans in found.items():
+            for _, more in self._rounds(texts[index], spans):
+                found[index] = more
+        return found
+
+    def settled(self, text: str) -> int:
+        cut = self._settled_in_each_round(text)
+        for _ in range(_ROUNDS):
+            # Figures just before the cut wait for what comes after it to be judged.
+            figures = _TRAILING_FIGURES.start(text[:cut])
+            if figures == cut:
+                return cut
+            cut = self._settled_in_each_round(text[: figures + 1])
+        return 0
+
+    def _settled_in_each_round(self, text: str) -> int:
+        cut = super().settled(text)
+        for view, _ in self._rounds(text, super().scan([text]).get(0, [])):
+            masked_cut = super().settled(view.text)
+            cut = min(cut, view.source_span(masked_cut, masked_cut)[0])
+        return cut
+
+    def _rounds(self, text: str, spans: list[Span]) -> Iterator[tuple[View, list[Span]]]:
+        """Each masked reading of the text, with all that is found up to then."""
+        new = spans
+        for _ in range(_ROUNDS):
+            if not _crowded(text, new):
+                return
+            view = _masked(text, spans)
+            found = super().scan([view.text]).get(0, [])
+            new = [Span(*view.source_span(start, end), kind) for start, end, kind in found]
+            spans = merge(spans + new)
+            yield view, spans
+
+
+def _crowded(text: str, spans: list[Span]) -> bool:
+    return any(
+        _NEIGHBOUR(text, end) or _NEIGHBOUR(text[max(0, start - _REACH) : start][::-1]) for start, end, _ in spans
+    )
+
+
+def _masked(text: str, spans: list[Span]) -> View:
+    before, after, done = [], [], 0
+    for start, end, kind in spans:
+        before += text[done:start], text[start:end]
+        after += text[done:start], f"[{kind.upper()}]"
+        done = end
+    return Rewrite(View(text), [*before, text[done:]], [*after, text[done:]])

@@ -1,0 +1,56 @@
+"""Where, in a text that is still growing, a match could yet begin or change."""
+
+from collections.abc import Iterable
+
+from siderail.detectors import decoding
+from siderail.detectors.folding import LETTER_AND_MARKS, fold_view
+from siderail.detectors.regex import Regex
+from siderail.detectors.syntax import or_beginning
+from siderail.detectors.view import View
+
+_ESCAPE = decoding.ESCAPE_BEGINNING
+# An accent may yet join the last letter, and an escape may yet stand for any character, an accent too.
+_UNSTABLE = Regex(rf"(?:{LETTER_AND_MARKS})?\z")
+_UNSTABLE_ESCAPED = Regex(rf"(?:{_ESCAPE}{LETTER_AND_MARKS}){{0,2}}{_ESCAPE}\z")
+_OPEN_BASE64 = Regex(rf"{decoding.BASE64_BEGINNING}\z")
+
+
+class OpenMatches:
+    """Takes patterns, each with the number of characters after a match that decide about it."""
+
+    def __init__(self, patterns: Iterable[tuple[str, int]], *, decode: bool) -> None:
+        self._decode = decode
+        beginnings = (f"{or_beginning(pattern)}(?s:.{{0,{ahead}}})" for pattern, ahead in patterns)
+        try:
+            self._open = Regex(rf"(?:{'|'.join(beginnings)})\z", large=True)
+        except ValueError:  # Too large for RE2, so anything may be under way.
+            self._open = Regex("")
+
+    def start(self, text: str) -> int:
+        """Where the earliest match starts that more text could bring about or change."""
+        view, cut = View(text), len(text)
+        for _ in range(decoding.ROUNDS + 1):
+            earlier = view = view.head((_UNSTABLE_ESCAPED if self._decode else _UNSTABLE).start(view.text))
+            start = self._open.start(view.text)
+            if self._decode:
+                start = min(start, _OPEN_BASE64.start(view.text))
+            cut = min(cut, view.source_span(start, start)[0])
+            view = self._read(view)
+            if view is earlier:
+                break
+        return cut
+
+    def length_as_read(self, text: str) -> int:
+        """How many characters are left of a text once it is folded and decoded."""
+        view = View(text)
+        for _ in range(decoding.ROUNDS):
+            earlier, view = view, self._read(view)
+            if view is earlier:
+                break
+        return len(view.text)
+
+    def _read(self, view: View) -> View:
+        view = fold_view(view)
+        for escaping in decoding.ESCAPINGS if self._decode else ():
+            view = escaping.undo(view)
+        return view

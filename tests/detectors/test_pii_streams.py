@@ -1,0 +1,74 @@
+"""The promises of `settled`, and that a masked text holds nothing more, on seeded random texts."""
+
+import base64
+import random
+from urllib.parse import quote
+
+import pytest
+
+from siderail.detectors.pii import ENTITIES, PiiDetector
+from siderail.detectors.pii.detector import RULES
+from tests.support.settling import assert_settles
+
+SAMPLES = [text for rules in RULES.values() for rule in rules for text in (*rule.hits, *rule.misses)]
+HITS = [text for rules in RULES.values() for rule in rules for text in rule.hits]
+JOINTS = [" ", " ", ", ", ". ", "\n", "", "-", " and ", "：", "谢谢", " 12 ", "\\n", " order ", " phone ", '": "']
+PROSE = "We met on a fine day and talked about the plans for the rest of the year. "
+EVERYTHING = PiiDetector(ENTITIES, {"ticket": r"TK-\d+"})
+
+
+def disguised(text, rng):
+    cut = rng.randrange(len(text))
+    return rng.choice(
+        [
+            *[text] * 8,
+            quote(text),
+            quote(quote(text)),
+            base64.b64encode(text.encode()).decode(),
+            base64.encodebytes(f"{PROSE}{text}".encode()).decode(),
+            text[:cut] + "\u200b" * rng.choice([1, 3]) + text[cut:],
+            text[:cut] + f"\\u{ord(text[cut]):04x}" + text[cut + 1 :],
+            text[:cut] + f"&#{ord(text[cut])};" + text[cut + 1 :],
+            text.translate({code: code + 0xFEE0 for code in range(0x21, 0x7F)}),
+        ]
+    )
+
+
+def random_text(rng, pieces):
+    return "".join(disguised(rng.choice(SAMPLES), rng) + rng.choice(JOINTS) for _ in range(pieces))
+
+
+def masked(text):
+    for start, end, kind in reversed(EVERYTHING.scan([text]).get(0, [])):
+        text = f"{text[:start]}[{kind.upper()}]{text[end:]}"
+    return text
+
+
+def test_every_rule_settles():
+    for text in (rule.hits[0] for rules in RULES.values() for rule in rules):
+        assert_settles(EVERYTHING, f"So {text} and that is all of it.")
+
+
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.heavy) for seed in range(2, 60))])
+def test_random_texts_settle(seed):
+    assert_settles(EVERYTHING, random_text(random.Random(seed), 14))
+
+
+def test_a_label_behind_many_invisible_characters_is_not_cut_off():
+    assert_settles(EVERYTHING, PROSE * 4 + "order " + "\u200b" * 300 + " " + "４２" * 8 + " " + PROSE * 3)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [PROSE, "我们今天在会议上讨论了明年的计划大家都同意下个月开始执行", "เราคุยกันเรื่องแผนของปีหน้า", "Мы обсудили план. "],
+)
+def test_prose_is_held_back_only_a_little(prose):
+    text, detector = prose * 12, PiiDetector()
+    assert max(size - detector.settled(text[:size]) for size in range(len(text))) <= 32
+
+
+def test_a_masked_text_holds_nothing_more():
+    rng = random.Random(0)
+    for _ in range(1500):
+        text = rng.choice([" ", ", ", "\n", " and "]).join(rng.choices(HITS, k=3))
+        assert EVERYTHING.scan([masked(text)]) == {}, text
