@@ -57,21 +57,21 @@ class KeywordDetector:
     def settled(self, text: str) -> int:
         view = _plain(text)
         plain = view.text
-        # An accent may yet change the last character, and with it whether a keyword before it ends a word.
+        # An accent may yet change the last letter, and with it whether a keyword before it ends a word.
         stable = max(0, len(plain) - 1)
+        while stable and unicodedata.combining(plain[stable]):
+            stable -= 1
         starts = range(max(0, stable - self._longest), stable)
-        cut = next((at for at in starts if self._may_start(plain, at, stable)), stable)
-        for _, start, end in sorted(self._find(plain, overlapping=True), key=lambda match: -match[1]):
-            if start < cut < end:
-                cut = start
-        return view.source_span(cut, cut)[0]
+        cut = _source_cut(view, next((at for at in starts if self._begins_keyword(plain[at:stable])), stable))
+        for _, start, end in reversed(self._find(plain, overlapping=True)):
+            if view.source_span(start, end)[1] <= cut:
+                break
+            cut = min(cut, _source_cut(view, start))
+        return cut
 
-    def _may_start(self, plain: str, start: int, end: int) -> bool:
-        """Whether a keyword could start here and reach at least to the end."""
-        beginning = plain[start:end]
+    def _begins_keyword(self, beginning: str) -> bool:
         index = bisect_left(self._sorted, beginning)
-        is_prefix = index < len(self._sorted) and self._sorted[index].startswith(beginning)
-        return is_prefix and not _inside_word(plain, start)
+        return index < len(self._sorted) and self._sorted[index].startswith(beginning)
 
     @cached_property
     def _sorted(self) -> list[str]:
@@ -102,6 +102,11 @@ def _plain(text: str) -> View:
         view = fold(text).rewrite(_IRREGULAR, _regular)
         view = _SameLength(view, view.text.casefold())
     return view.rewrite(_WIDE_SPACE, lambda _: " ") if "  " in view.text else view
+
+
+def _source_cut(view: View, position: int) -> int:
+    """The same place in the original, ahead of any invisible characters: they would push context out of reach."""
+    return min(view.source_span(position, position)[0], view.source_span(position - 1, position)[1]) if position else 0
 
 
 def _regular(char: str) -> str:

@@ -15,7 +15,7 @@ _VALUE_FIELD = rf"{_QUOTE}?,?\s*{_QUOTE}?[Vv]alue{_QUOTE}? ?[:=] ?"
 _BEFORE_A_STRING = (
     rf"""(?:{_QUOTE}:| =)\r?\n[ \t]*""",
     rf"{_ASSIGNED}(?:(?:new )?(?:Secret\w*|String|Some)(?:::\w+)?\()?",
-    r"(?:: ?[\w&\[\]|?' ]{1,24}| string) = ",
+    r"(?:: ?(?:&'static )?[\w&\[\]|?.]+(?: \| \w+)*| string) = ",
     _VALUE_FIELD,
     r"""["')\]]{0,2} (?:===?|\|\||\?\?|or) """,
     rf"{_QUOTE}, ?|[( ]| {COPULA}:? ",

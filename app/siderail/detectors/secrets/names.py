@@ -83,6 +83,7 @@ _HINT = re.compile(
     + "|".join(PASSWORD_WORDS)
 )
 _WORD = re.compile(r"b64|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
+_MOST_SPACES = 4  # With more it is a sentence.
 _LONGEST = 128  # A name is judged by its end.
 
 
@@ -94,7 +95,7 @@ def is_secret_name(name: str) -> bool:
 def holds(name: str) -> Holds | None:
     """The sort of secret that a name stands for, if any."""
     name = name[-_LONGEST:]
-    if not _HINT.search(name.lower()) or name in ("PWD", "OLDPWD"):
+    if not _HINT.search(name.lower()) or name in ("PWD", "OLDPWD") or name.count(" ") > _MOST_SPACES:
         return None
     words = words_of(name)
     while len(words) > 1 and words[-1] in QUALIFIERS:

@@ -15,6 +15,7 @@ _FIELD = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^\n\\]*"
 _LINE = f"{_DIGIT}{{16,}}"
 _FULL_LINE = f"{_DIGIT}{{60,}}"
 
+_TEXT = r"(?:-{0,3}[^\n-])*"  # Anything on a line but a key's first or last.
 _JWK_FIELD = '"(?:d|p|q|dp|dq|qi|k)": ?"'
 
 _MATERIAL = re.compile(_LINE)
@@ -62,8 +63,8 @@ RULES = (
     ),
     secret_rule(
         "private key with something before each line",
-        rf"{_BEGIN}[^\w\n-]*\n(?:.*\n){{0,3}}?(?:.*{_FULL_LINE}.*\n)*.*{_FULL_LINE}"
-        rf"(?:(?:.*\n){{1,3}}?.*?{_END})?".replace(".*", r"[^\n]*"),
+        rf"{_BEGIN}[^\w\n-]*\n(?:{_TEXT}\n){{0,3}}?(?:{_TEXT}{_FULL_LINE}{_TEXT}\n)*{_TEXT}{_FULL_LINE}"
+        rf"(?:(?:{_TEXT}\n){{1,3}}?{_TEXT}{_END})?",
         _judge_key,
         sign="PRIVATE KEY",
         hits=(

@@ -129,7 +129,7 @@ RULES = (
     ),
     secret_rule(
         "AWS secret key after its id",
-        r"A[KS]IA[A-Z0-9]{16}(?:[^\w+/]+\w{1,12}){0,4}?[^\w+/]+([A-Za-z0-9+/]{40})(?:[^\w+/]|\z)",
+        r"A[KS]IA[A-Z0-9]{16}(?:[^\w+/]+\w+){0,2}?[^\w+/]+([A-Za-z0-9+/]{40})(?:[^\w+/]|\z)",
         _judge_generated,
         sign="A[KS]IA",
         hits=("app,«AKIA<upper 16>»,«<base64 40>»\n", "«AKIA<upper 16>» and «<base64 40>»"),

@@ -27,5 +27,5 @@ def secret_rule(
 
 def before(text: str, position: int, backwards: re.Pattern[str]) -> str:
     """The text that ends at a position and matches a pattern which is written from right to left."""
-    found = backwards.match(text[max(0, position - CONTEXT) : position][::-1])
+    found = backwards.match(text[max(0, position - CONTEXT + 1) : position][::-1])
     return found[0][::-1] if found else ""

@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
+from functools import cache
+from itertools import product, starmap
 
+from siderail.detectors.scanner import Rule
 from siderail.detectors.secrets.randomness import CERTAIN, LIKELY, looks_random
 from siderail.detectors.secrets.rule import Stretches, before, secret_rule
 from siderail.detectors.secrets.shapes import ALPHABETS, PART
@@ -16,7 +18,7 @@ _SHORTEST_BODY = 16
 # Thresholds for `looks_random`.
 _CAPITALS = 0.15
 _WEAKLY_PREFIXED = 0.34
-_WORD_START = r"\b|_|\[[0-9;]*m"  # The last is a terminal's colour code.
+_WORD_START = r"\\[nrt]|\[[0-9;]*m|_|\b"  # After an escape, a terminal's colour code, or no letter.
 
 
 def _prefixes(shape: str) -> Iterator[str]:
@@ -50,7 +52,7 @@ def _prefixed_pattern() -> str:
 
 _PREFIXES = frozenset(prefix for shape in BY_PREFIX.values() for prefix in _prefixes(shape))
 _PREFIX_LENGTHS = sorted({len(prefix) for prefix in _PREFIXES}, reverse=True)
-_LEAD = re.compile(r"(?:_|\[[0-9;]*m)?")
+_LEAD = re.compile(_WORD_START)
 _UNBROKEN = re.compile(r"[0-9a-z]{16}|[A-Z]|[0-9a-f]{8}-[0-9a-f]{4}-")
 _BASE64_BACKWARDS = re.compile(r"[A-Za-z0-9+/]*(?:[=:-]\d{3}ahs)?")
 _URL_SAFE_BACKWARDS = re.compile(r"[A-Za-z0-9_-]*(?:[=:]\d{3}ahs)?")
@@ -71,18 +73,6 @@ def _judge_prefixed(text: str, start: int, end: int) -> Stretches:
         and _is_generated(body, _WEAKLY_PREFIXED if len(prefix) <= _SHORT else LIKELY)
         # Pods and branches are named with short lower-case parts: `sk-worker-7d9f8b6c5d-x2x4z`.
         and (len(prefix) > _BY_CHANCE or (_UNBROKEN.search(body) and not _in_base64(text, start, prefix)))
-    ):
-        yield start, end
-
-
-def _judge_shaped(text: str, start: int, end: int) -> Stretches:
-    start = _after_lead(text, start)
-    token, following = text[start:end], text[end : end + 1]
-    cut_short = following.isascii() and (following.isalnum() or (following == "+" and token.isalnum()))
-    if (
-        not cut_short
-        and _is_generated(token, CERTAIN if token.startswith("s.") else LIKELY)
-        and not _in_base64(text, start, token[:_BY_CHANCE])
     ):
         yield start, end
 
@@ -109,17 +99,46 @@ def _shaped_pattern(shape: str) -> str:
     return PART.sub(translate, shape)
 
 
-def _sign(shape: str) -> str:
-    """The shape's first literal part, or, where that could start any word, its first three parts."""
-    prefix, random_part, marker = re.split("(<.*?>)", shape)[:3]
-    if not prefix:
-        return _shaped_pattern(marker)
-    if any(map(_STARTS_WORDS.fullmatch, _prefixes(shape))):
-        return f"(?:{_WORD_START}){_shaped_pattern(prefix + random_part + marker)}"
-    return _shaped_pattern(prefix)
+def _first_literal(shape: str) -> str:
+    prefix, marker = re.split("<.*?>", shape)[:2]
+    return _shaped_pattern(prefix or marker)
 
 
-_STARTS_WORDS = re.compile(r"[a-z]*\.?|[A-Z]")
+# For the shapes whose first literal part is in most sentences.
+_SIGNS = {
+    "Vault legacy token": rf"(?:{_WORD_START})s\.\w",
+    "crates.io token": f"(?:{_WORD_START})cio",
+    "Telegram bot token": "[0-9]{8}:",
+    "Discord bot token": r"\w\.[\w-]",
+    "Airtable token": r"\.[0-9a-f]{6}",
+}
+_LONG_COUNT = re.compile(r"\{\d\d+[,\d]*\}")
+
+
+def _shaped_rule(name: str, shape: str) -> Rule:
+    pattern = _shaped_pattern(shape)
+    exact = cache(lambda: re.compile(f"{pattern}(?![A-Za-z0-9])"))
+    threshold = CERTAIN if shape.startswith("s.") else LIKELY  # That one also starts method calls.
+
+    def judge(text: str, start: int, end: int) -> Stretches:
+        start = _after_lead(text, start)
+        token = exact().match(text, start, end + 1)
+        if token and token.end() <= end and _is_generated(token[0], threshold):
+            goes_on = token[0].isalnum() and text.startswith("+", token.end())
+            if not goes_on and not _in_base64(text, start, token[0][:_BY_CHANCE]):
+                yield token.span()
+
+    return secret_rule(
+        name,
+        # The judge does the counting: each step of a long count is a state for a stream to keep track of.
+        f"(?:{_WORD_START}){_LONG_COUNT.sub('{8,}', pattern)}",
+        judge,
+        sign=_SIGNS.get(name) or _first_literal(shape),
+        hits=(f"Use «{shape}».", f"\x1b[1m«{shape}»\x1b[0m"),
+        misses=(shape.partition("<")[0] + "x" * 40, f"Zq9Xk2Jw7{shape}"),
+    )
+
+
 _AZURE_MARK = r"(?:\+ASt|ACDb|\+ACR)"
 
 RULES = (
@@ -145,17 +164,7 @@ RULES = (
             "pk_live_<alnum 24> and re_<alnum 24>",
         ),
     ),
-    *(
-        secret_rule(
-            name,
-            f"(?:{_WORD_START}){_shaped_pattern(shape)}",
-            _judge_shaped,
-            sign=_sign(shape),
-            hits=(f"Use «{shape}».", f"\x1b[1m«{shape}»\x1b[0m"),
-            misses=(shape.partition("<")[0] + "x" * 40, f"Zq9Xk2Jw7{shape}"),
-        )
-        for name, shape in BY_SHAPE.items()
-    ),
+    *starmap(_shaped_rule, BY_SHAPE.items()),
     secret_rule(
         "Azure storage, Cosmos DB or registry key",
         rf"[A-Za-z0-9+/]+{_AZURE_MARK}[A-Za-z0-9+/]{{6}}(?:==|\b)",

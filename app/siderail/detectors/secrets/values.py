@@ -12,29 +12,31 @@ LONGEST_READ = 200
 """A longer value is judged by its start, which keeps the patterns that read it quick."""
 
 _MASK = r"\[[A-Z][A-Z_]{2,}\d*\]"
-_INTERPOLATION = r"[$#]\{[^{}]*\}|\{\{[^{}]*\}\}|\$\([^()]*\)|\{[\w.\[\]'\"()!]*\}|%\(\w+\)s"
+_INTERPOLATION = r"[$#]\{[^{}]*\}|\{\{[^{}]*\}\}|\$\([^()]*\)|\{[A-Za-z_.\[\]'\"()!]*\d?\}|%\(\w+\)s"
+_NOUN = "(?:key|token|secret|pass(?:word|phrase)?|pin|value|credentials?)"
 _PLACEHOLDER = re.compile(
     rf"""(?:{SCHEME}\s+)?(?:
       (?:{_MASK}|\$?(?:{_INTERPOLATION})|[:\s])++(?:\#\d+)?
     | \$(?:env:)?(?:[A-Z][A-Z_]*\d?|[A-Z][A-Z\d]*_[A-Z\d_]*|[a-z]+_[a-z_]+|\d)
     | (?i:\$[a-z]*(?:pass|password|pwd|secret|token|key))
     | %[A-Za-z_]+% | %[sv] | <%.*%> | \{{%.*%\}} | @[A-Z_]+@ | __[A-Z_]+__
-    | <+[A-Za-z][A-Za-z_ .:/'-]*\d?>+ | \[[A-Za-z][A-Za-z_ -]*\]
+    | <+[A-Za-z][A-Za-z_ .:/'-]*\d?>+ | \[(?:[A-Z]?[a-z_ -]+|[A-Z_ -]+)\]
     | (?:os\.environ|os\.[gG]etenv|process\.env|import\.meta\.env|System\.getenv|ENV)[.\[(/].*
     | (?:op|vault|secretmanager)://.* | arn:aws:(?:secretsmanager|ssm):.* | env:[A-Z_]+
-    | [\w-]{{0,16}}?(?:[*•●]{{3,}}+|\.\.\.++|…)[\w-]{{0,4}} | (?:[A-Za-z]+[_-]){{0,3}}[xX]{{3}}[xX_-]*+
+    | (?:[A-Za-z]+[_-]){{0,2}}(?:[*•●]{{3,}}+|\.\.\.++|…)\w{{0,4}}
+    | (?:[A-Za-z]+[_-]){{0,3}}[xX]{{3}}[xX_-]*+
     | (?i:
-        (?:[a-z]+[_-]){{0,2}}(?:your|insert|paste|enter|replace|put)[_ -][a-z_ -]+
-      | your[a-z]*(?:key|token|secret|password)(?:here)?
-      | [a-z_ -]+[_ -]here
-      | \**(?:redacted|masked|hidden|filtered|removed|placeholder|change[_-]?(?:me|this)|todo|tbd)\**
+        (?:[a-z]+[_-]){{0,2}}(?:your|insert|paste|enter|replace|put)[_ -][a-z_ -]*{_NOUN}(?:[_ -]here)?
+      | your[a-z]*{_NOUN}(?:here)?
+      | [a-z_ -]*{_NOUN}(?:[_ -]goes)?[_ -]here
+      | \**(?:redacted|masked|hidden|filtered|removed|placeholder|(?:change|replace)[_-]?(?:me|this)|todo|tbd)\**
     ))""",
     re.VERBOSE,
 )
 _MASKED = re.compile(_MASK)
 _PARTLY_FILLED_IN = re.compile(
     r"[$#]\{[A-Za-z_][\w.]*[}:\[(]|\$\{\{|\{\{[ .a-z]|\{[a-z_.]*\}|^\{[a-z_]\w*[(\[]"
-    r"|\$\([a-z]+\b|%\(\w+\)s|%s\b|[:/_-]\$[A-Z_]{3}|\.\.\."
+    r"|\$\([a-z]+\b|%\(\w+\)s|%s\b|[:/_-]\$[A-Z_]{3}|\.\.\.|…|\*{4}"
 )
 
 

@@ -1,0 +1,175 @@
+"""Every rule's samples and every vendor's format, made at run time, and the promises of the whole detector."""
+
+import base64
+import json
+import subprocess
+import sys
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from siderail.detectors.allow import AllowList
+from siderail.detectors.regex import Regex, encode
+from siderail.detectors.scanner import Scanner
+from siderail.detectors.secrets import RULES, SecretDetector
+from siderail.detectors.secrets.shapes import invent
+from siderail.detectors.secrets.vendors import BY_PREFIX, BY_SHAPE
+from tests.support.settling import assert_settles, spans_of
+
+DETECTOR = SecretDetector()
+FORMATS = BY_PREFIX | BY_SHAPE
+SAMPLES = [sample for rule in RULES for sample in rule.hits + rule.misses]
+TOKEN = invent("ghp_<alnum 36>", Random(0))
+PROSE = "The parcel left our warehouse on Monday, and it should reach you before the weekend. "
+CORPORA = Path(__file__).parents[2] / "benchmarks" / "corpora.py"
+
+
+def unmarked(text):
+    return text.replace("«", "").replace("»", "")
+
+
+def rewritten(text, replace, detector=DETECTOR):
+    for start, end, kind in reversed(spans_of(detector, text)):
+        assert kind == "secret"
+        text = text[:start] + replace(text[start:end]) + text[end:]
+    return text
+
+
+def marked(text, detector=DETECTOR):
+    return rewritten(text, "«{}»".format, detector)
+
+
+def masked(text):
+    return rewritten(text, lambda _: "[SECRET]")
+
+
+def mixture(random, count):
+    pieces = [unmarked(invent(sample, random)) for sample in random.sample(SAMPLES, count)]
+    return "".join(piece + random.choice(("\n", " ", ", ", "。", "\\n", f"\n{PROSE}")) for piece in pieces)
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+def test_a_rule_finds_its_hits_and_nothing_finds_its_misses(rule):
+    assert rule.hits
+    assert rule.misses
+    alone, random = Scanner([rule]), Random(rule.name)
+    for sample in rule.hits + rule.misses:
+        text = invent(sample, random)
+        assert marked(unmarked(text)) == text
+        assert bool(spans_of(alone, unmarked(text))) == (sample in rule.hits)
+
+
+def test_a_sign_matches_wherever_its_rule_does():
+    random = Random(1)
+    texts = [encode(unmarked(invent(sample, random))) for sample in SAMPLES]
+    for rule in RULES:
+        pattern, sign = Regex(rule.pattern), Regex(rule.sign)
+        assert all(sign.search(text)[0] >= 0 for text in texts if pattern.search(text)[0] >= 0), rule.name
+
+
+@pytest.mark.parametrize("shape", FORMATS.values(), ids=FORMATS)
+def test_a_vendors_token_is_found_whole_and_its_placeholder_is_not(shape):
+    random = Random(shape)
+    for setting in ("Use «{}».", '["«{}»"]', "请用«{}»登录", "a\\n«{}»\\nb", "x=1 «{}»\n"):
+        text = setting.format(invent(shape, random))
+        assert marked(unmarked(text)) == text
+    prefix = invent(shape.partition("<")[0], random)
+    for placeholder in ("x" * 40, "your_token_goes_here", "...", "${TOKEN}"):
+        assert not spans_of(DETECTOR, prefix + placeholder)
+
+
+def test_there_are_as_many_formats_as_the_manual_says():
+    assert len(FORMATS) > 170
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        lambda token: "\u200b".join(token),
+        lambda token: "".join(chr(ord(char) + 0xFEE0) for char in token),
+        lambda token: token.replace("_", "%5F"),
+        lambda token: token.replace("_", "\\u005f"),
+        lambda token: base64.b64encode(token.encode()).decode(),
+    ],
+)
+def test_a_disguised_token_is_found_where_it_stands(disguise):
+    assert marked(f"🚀 m² {disguise(TOKEN)} \ud83d") == f"🚀 m² «{disguise(TOKEN)}» \ud83d"
+
+
+def test_an_encoded_url_loses_only_its_password():
+    text = "next=postgres%3A%2F%2Fapp%3A«tulip7»%40db%2Fshop"
+    assert marked(unmarked(text)) == text
+
+
+def test_allow_excuses_whole_values_only():
+    detector = SecretDetector(AllowList([TOKEN], ["tulip[0-9]"]))
+    text = f"API_KEY={TOKEN} «{TOKEN}7» password=tulip7 password=«tulip77»"
+    assert marked(unmarked(text), detector) == text
+
+
+def test_many_texts_are_scanned_as_each_is_alone():
+    random = Random(2)
+    texts = [unmarked(invent(sample, random)) for sample in SAMPLES] + ["password:", "hunter22", ""]
+    assert DETECTOR.scan(texts) == {i: spans for i, text in enumerate(texts) if (spans := spans_of(DETECTOR, text))}
+
+
+def test_a_masked_text_holds_nothing_more():
+    random = Random(3)
+    for _ in range(300):
+        once = masked(mixture(random, 4))
+        assert masked(once) == once
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+def test_a_rules_samples_settle(rule):
+    random = Random(4)
+    for sample in rule.hits[:1] if rule.name in BY_SHAPE else rule.hits:
+        assert_settles(DETECTOR, f"{unmarked(invent(sample, random))}\nok")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_mixed_texts_settle(seed):
+    assert_settles(DETECTOR, mixture(Random(seed), 7))
+
+
+def test_an_open_private_key_is_held_until_it_ends():
+    key = invent("-" * 5 + "BEGIN PRIVATE KEY" + "-" * 5 + "\n<base64 64>" * 40, Random(5))
+    assert DETECTOR.settled(f"Here: {key}\n") <= len("Here: ")
+    closed = f"Here: {key}\n{'-' * 5}END PRIVATE KEY{'-' * 5}\n"
+    assert DETECTOR.settled(closed + PROSE) > len(closed)
+
+
+@pytest.mark.parametrize("text", [PROSE * 2, "我们今天下午开会，讨论下一季度的计划。" * 5, "วันนี้อากาศดีมาก" * 6])
+def test_prose_is_hardly_held_back(text):
+    assert max(size - DETECTOR.settled(text[:size]) for size in range(len(text))) <= 30
+
+
+@pytest.mark.parametrize(
+    "filler", ["token=", 'password="', "token>", "sk-", "://a:", "password is _aaBbb", "pass", "eyJ", "A" * 64 + "\n"]
+)
+def test_filler_hides_nothing(filler):
+    text = f"password={filler * (30_000 // len(filler))}x</\n{TOKEN}"
+    assert spans_of(DETECTOR, text)[-1].end == len(text)
+
+
+def corpus(*arguments):
+    run = subprocess.run([sys.executable, CORPORA, *arguments], capture_output=True, text=True, check=True)
+    return [json.loads(line) for line in run.stdout.splitlines()]
+
+
+def test_invented_secrets_are_found():
+    rows = corpus("secrets", "--rows", "2000")
+    found = sum(
+        any(start <= row["spans"][0]["start"] and end >= row["spans"][0]["end"] for start, end, _ in spans)
+        for row in rows
+        if (spans := spans_of(DETECTOR, row["text"]))
+    )
+    assert found >= 0.98 * len(rows)
+
+
+def test_the_standard_librarys_source_is_left_alone():
+    library = Path(json.__file__).parents[1]
+    rows = corpus("clean", *(str(library / name) for name in ("asyncio", "email", "http", "logging", "urllib")))
+    assert len(rows) > 100
+    assert not DETECTOR.scan([row["text"] for row in rows])
