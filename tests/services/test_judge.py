@@ -74,7 +74,7 @@ UNCLEAR = {
     "no verdict": says(confidence=1),
     "no confidence": says(verdict="pass"),
     "a second verdict": says(verdict="pass", confidence=1, canary=False),
-    "a pass that it does not believe": says(verdict="pass", confidence=0.1),
+    "a pass that is a guess": says(verdict="pass", confidence=0.5),
     "no choices": {"choices": []},
     "two choices": {"choices": PASS["choices"] + FAIL["choices"]},
     "an error with status 200": {"error": {"message": "canary"}},
@@ -181,6 +181,11 @@ def test_a_refused_text_does_not_change_later_requests(server):
     assert check(guarded, "odd").degraded
     assert check(guarded, "Hello").allowed
     assert server.requests[-1].body["response_format"]["type"] == "json_schema"
+
+
+def test_a_window_that_is_too_large_says_what_to_lower(server):
+    server.script(Reply({"error": {"message": "the request exceeds the available context size"}}, 400))
+    assert "lower `llm.window_chars`" in check(judged(server), "Hello").results[0].message
 
 
 def test_the_cache_is_bounded_expires_and_holds_no_text(server, monkeypatch):

@@ -59,6 +59,20 @@ def test_a_finding_across_two_strings_is_masked_in_each(server):
     ]
 
 
+def test_a_field_name_is_no_person(server):
+    def everyone(request):
+        words = re.finditer(r"\w+(?=\n|$)", request.body["text"])
+        return [{"entity_type": "PERSON", "start": word.start(), "end": word.end(), "score": 1} for word in words]
+
+    payload = {"order_id": None, "ORDER_ID": None, "Maria": None, "user": "maria"}
+    assert check(analyzed(server, everyone), payload).payload == {
+        "order_id": None,
+        "ORDER_ID": None,
+        "[PERSON]": None,
+        "user": "[PERSON]",
+    }
+
+
 def test_an_allowed_value_excuses_its_parts(server):
     verdict = check(analyzed(server, allow=["help@shop.com"]), "help@shop.com, myhelp@shop.com")
     assert verdict.payload == "help@shop.com, [EMAIL_ADDRESS]"

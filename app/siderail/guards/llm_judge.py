@@ -27,8 +27,8 @@ class LlmJudge(JudgedGuard):
             "The verdict is pass if it meets the rule, and fail if it breaks it. "
             "The confidence is the probability that your verdict is right: 1 when you are certain of it.",
             {"verdict": ("pass", "fail"), "confidence": None},
-            # A pass that the judge thinks is more likely wrong than right is none.
-            lambda answer: answer["verdict"] == "fail" or answer["confidence"] >= 0.5,
+            # A pass that the judge thinks no better than a guess is none.
+            lambda answer: answer["verdict"] == "fail" or answer["confidence"] > 0.5,
         )
 
     async def inspect(self, check: Check) -> Outcome:

@@ -15,7 +15,7 @@ from siderail.errors import CannotCheck
 from siderail.guards._covering import filled_windows, start
 from siderail.guards._endpoint import Endpoint, Url, WindowChars
 from siderail.guards._transcript import transcript
-from siderail.services.service import Service
+from siderail.services.service import Call, Refused, Service
 from siderail.services.windows import ask_each, refuse_past_limit
 
 _RAIL_NAME = re.compile(r"[\w $=.-]{1,100}")
@@ -52,6 +52,13 @@ class Nemo(Endpoint, Guard):
     def prepare(self) -> None:
         _ = self._service
 
+    async def _post(self, body: Any, call: Call, rails: str) -> Reply:
+        try:
+            return _read(await self._service.post(body, call))
+        except Refused as refusal:
+            hint = f"`config_id` must name a Colang 1 configuration that has {rails} rails"
+            raise Refused(refusal.status, refusal.body, hint if refusal.status == 422 else None) from None
+
     async def inspect(self, check: Check) -> Outcome:
         call = start(self.time_limit)
         rails = self.rails or ("input" if check.position in ("input", "tool_result") else "output")
@@ -64,7 +71,7 @@ class Nemo(Endpoint, Guard):
             if text not in replies:
                 messages = [{"role": role, "content": jsonio.plain(text)}]
                 body = {"model": self.model, "messages": messages, "guardrails": guardrails}
-                replies[text] = _read(await self._service.post(body, call))
+                replies[text] = await self._post(body, call, rails)
             return replies[text]
 
         reading = await check.compute(self.read, check)

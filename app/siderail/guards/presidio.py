@@ -1,3 +1,4 @@
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from siderail.engine.check import Check
 from siderail.engine.guard import SERVICE_TIMEOUT
 from siderail.engine.options import Some, Text
 from siderail.engine.outcome import Outcome, found
-from siderail.engine.reading import Reading
+from siderail.engine.reading import Hit, Reading
 from siderail.errors import CannotCheck
 from siderail.guards._covering import start
 from siderail.guards._endpoint import Endpoint, Url, WindowChars
@@ -28,6 +29,9 @@ from siderail.services.windows import ask_each, overlap, windows
 # No pattern matches across it, and a model of names takes it for the end of a sentence.
 _SEPARATOR = "\n\n;\n\n"
 _LONGEST_LABEL = 40
+# Out of any sentence, a model of names takes `order_id` for a person. Patterns still count in such a key.
+_GUESSED = frozenset({"person", "location", "organization", "nrp", "date_time"})
+_FIELD_NAME = re.compile(r"[a-z_$@][\w-]*|[A-Z][A-Z0-9]*_[A-Z0-9_]*", re.ASCII)
 
 
 class Presidio(Endpoint, ScanningGuard):
@@ -145,4 +149,9 @@ class _Sheet:
                 if first < last:
                     spans[index].append(Span(*view.source_span(first, last), entity.type.lower()))
         hits = self._reading.find(lambda _: {index: merge(some) for index, some in spans.items()}, self._labels)
+        hits = [hit for hit in hits if not self._is_field_name(hit)]
         return found(hits, scores[0] if hits else None)
+
+    def _is_field_name(self, hit: Hit) -> bool:
+        key = str(self._reading.document.names[hit.node])
+        return hit.in_key and hit.kind in _GUESSED and _FIELD_NAME.fullmatch(key) is not None

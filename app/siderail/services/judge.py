@@ -9,6 +9,7 @@ from siderail.services.fence import fence
 from siderail.services.question import Answer, Question
 from siderail.services.service import Call, Refused, Service
 
+_TOO_LONG = "the text seems not to fit the model's context; lower `llm.window_chars`"
 _USAGE = {"input_tokens": "prompt_tokens", "output_tokens": "completion_tokens"}
 
 
@@ -59,9 +60,11 @@ class Judge:
                 completion = await self._service.post(self._request(question, messages, dialect), call)
                 break
             except Refused as refusal:
-                plainer = dialect.without(refusal.body)
-                if refusal.status not in (400, 422) or plainer == dialect:
+                if refusal.status not in (400, 422):
                     raise
+                if (plainer := dialect.without(refusal.body)) == dialect:
+                    hint = _TOO_LONG if b"context" in refusal.body else "check `llm.model` and `llm.params`"
+                    raise Refused(refusal.status, refusal.body, hint) from None
                 dialect = plainer
         _count_tokens(completion, call)
         answer = question.answer(completion)

@@ -45,8 +45,8 @@ class Call:
 class Refused(CannotCheck):
     """The service is up and will not take this request."""
 
-    def __init__(self, status: int, body: bytes) -> None:
-        hint = "redirects are not followed, so give the final URL" if status < 400 else _HINTS.get(status)
+    def __init__(self, status: int, body: bytes, hint: str | None = None) -> None:
+        hint = hint or ("redirects are not followed, so give the final URL" if status < 400 else _HINTS.get(status))
         super().__init__("unavailable", f"the service answered HTTP {status}; {hint or 'its own log says why'}")
         self.status = status
         self.body = body

@@ -1,0 +1,6 @@
+rails:
+  config:
+    regex_detection:
+      input: {patterns: [forbidden]}
+  input:
+    flows: [regex check input]
