@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 from siderail.detectors.span import Span
+from siderail.engine.embedded import escape
 from siderail.engine.outcome import NOTHING
 from siderail.engine.rewrite import Edit, splice
 from siderail.engine.step import Step
@@ -22,7 +23,17 @@ def located(text: str, steps: Iterable[Step]) -> Iterator[tuple[Step, list[Span]
         yield step, [Span(*origin.of(finding.start, finding.end), finding.kind) for finding in findings]
         if step.payload is not NOTHING and isinstance(step.payload, str):
             edits = [(f.start, f.end, new) for f, new in zip(findings, step.replacements, strict=True)]
-            origin.follow(step.payload, edits)
+            origin.follow(step.payload, list(_as_written(edits, step.payload)))
+
+
+def _as_written(edits: list[Edit], after: str) -> Iterator[Edit]:
+    """Inside JSON a placeholder is escaped, and in place of a number it is also quoted."""
+    shift = 0
+    for start, end, plain in edits:
+        forms = escape(plain), f'"{escape(plain)}"'
+        written = next((form for form in forms if after.startswith(form, start + shift)), plain)
+        shift += len(written) - (end - start)
+        yield start, end, written
 
 
 class _Origin:
@@ -41,7 +52,7 @@ class _Origin:
     def follow(self, text: str, edits: list[Edit] | None = None) -> None:
         if text == self._text:
             return
-        # A function's replacement comes with no edits, and a mask in JSON adds quotes and escapes to its own.
+        # A function's replacement comes with no edits, and some masks in JSON change more than their findings.
         if edits is None or splice(self._text, edits) != text:
             edits = _edits_between(self._text, text)
         starts: list[int] = []
