@@ -1,19 +1,27 @@
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Awaitable, Sequence
 from functools import cached_property
+from time import perf_counter
 from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from siderail.detectors.pii import PiiDetector
 from siderail.engine.check import Check
+from siderail.engine.guard import SERVICE_TIMEOUT
 from siderail.engine.outcome import Outcome, found
-from siderail.engine.reading import Reading
+from siderail.engine.reading import Hit, Reading
+from siderail.errors import CannotCheck
+from siderail.guards._models import ModelName, merged
+from siderail.guards._names import Names
 from siderail.guards._reversible import ReversibleGuard
 from siderail.guards._scanning import Allowed, Pattern, allow_list
 
 Entity = Literal[
-    "email", "phone", "card", "iban", "ssn", "ip", "national_id", "address", "date_of_birth", "bank_account"
-]
+    "email", "phone", "card", "iban", "ssn", "ip", "national_id", "address", "date_of_birth", "bank_account",
+    "person", "location", "organization",
+]  # fmt: skip
+_NEED_A_MODEL = ("person", "location", "organization")
 
 
 class Pii(ReversibleGuard):
@@ -22,9 +30,11 @@ class Pii(ReversibleGuard):
     patterns: dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")], Pattern] = {}
     """Kinds of your own, each with its regular expression."""
     entities: list[Entity] = ["email", "phone", "card", "iban", "ssn"]
-    """What to look for."""
+    """What to look for. `person`, `location` and `organization` need a local model, and the rest only rules."""
     allow: list[Allowed] = []
     """Exact values, and `{pattern: ...}` items, that are not findings."""
+    model: ModelName = "dslim/bert-base-NER"
+    """The token classifier for names, by hub name or folder."""
 
     @field_validator("entities")
     @classmethod
@@ -33,17 +43,71 @@ class Pii(ReversibleGuard):
             raise ValueError("the guard scans for nothing; name an entity or add `patterns`")
         return entities
 
+    @field_validator("model")
+    @classmethod
+    def _has_work(cls, model: str, info: ValidationInfo) -> str:
+        if set(info.data.get("entities", _NEED_A_MODEL)).isdisjoint(_NEED_A_MODEL):
+            raise ValueError("no entity needs a model; add `person`, `location` or `organization` to `entities`")
+        return model
+
     @property
     def kinds(self) -> Sequence[str]:
         return [*self.entities, *self.patterns]
 
     @cached_property
-    def detector(self) -> PiiDetector:
-        return PiiDetector(self.entities, self.patterns, allow_list(self.allow))
+    def local_model(self) -> str | None:
+        """What `siderail models pull` fetches for it."""
+        return None if set(self.entities).isdisjoint(_NEED_A_MODEL) else self.model
 
-    def inspect(self, check: Check) -> Outcome:
+    @cached_property
+    def time_limit(self) -> float | None:
+        return (self.timeout or SERVICE_TIMEOUT) if self.local_model else super().time_limit
+
+    @cached_property
+    def detector(self) -> PiiDetector:
+        by_rules = [entity for entity in self.entities if entity not in _NEED_A_MODEL]
+        return PiiDetector(by_rules, self.patterns, allow_list(self.allow))
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self.model, [kind for kind in _NEED_A_MODEL if kind in self.entities], allow_list(self.allow))
+
+    def prepare(self) -> None:
+        super().prepare()
+        if self.local_model:
+            _ = self._names
+
+    def settled(self, text: str) -> int | None:
+        # Any later word can change what the model makes of an earlier one.
+        return None if self.local_model else super().settled(text)
+
+    def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:  # type: ignore[override]
+        started = perf_counter()
         reading = self.read(check)
-        return found(self.without_restored(check, reading.find(self.detector.scan, self._cues(reading))))
+        hits = reading.find(self.detector.scan, self._cues(reading))
+        if self.local_model:
+            return self._with_names(check, reading, hits, started)
+        return found(self.without_restored(check, hits))
+
+    async def _with_names(self, check: Check, reading: Reading, hits: list[Hit], started: float) -> Outcome:
+        """`on_error: allow` excuses the model, and never what the rules have found."""
+        known = self.without_restored(check, hits)
+        stands = known and self.on_error == "allow" and self.blocking and self.action != "warn"
+        # It must give up ahead of the guard's own deadline, which would discard those findings.
+        patience = 0.8 * (self.time_limit or SERVICE_TIMEOUT) - (perf_counter() - started) if stands else None
+        try:
+            async with asyncio.timeout(patience):
+                names = await self._names.find(check, reading)
+        except Exception as error:
+            if not stands:
+                raise
+            check.notes[Pii, self.name] = CannotCheck.of(error)
+            return found(known)
+        return found(await check.compute(lambda: self.without_restored(check, merged(reading, hits + names))))
+
+    def placeholders(self, check: Check, hits: Sequence[Hit]) -> Awaitable[list[str]] | None:
+        failure = check.notes.get((Pii, self.name))
+        return _report(failure) if failure else super().placeholders(check, hits)
 
     def _cues(self, reading: Reading) -> dict[int, str]:
         """A key such as `phone` or `order_id` says what its value is, or each item of its list."""
@@ -52,3 +116,8 @@ class Pii(ReversibleGuard):
             if type(document.values[node]) is list:
                 cues.update(dict.fromkeys(document.children[node], cue))
         return cues
+
+
+async def _report(failure: CannotCheck) -> list[str]:
+    """An error at this stage degrades the verdict, and the hits are still masked."""
+    raise failure

@@ -1,68 +1,87 @@
-from collections.abc import Sequence
-from typing import Annotated, ClassVar
-
-from pydantic import Field
+from collections.abc import Awaitable, Sequence
+from dataclasses import replace
+from typing import ClassVar, NamedTuple
 
 from siderail.contract import Position
 from siderail.detectors.injection.model import InjectionModel, Passage
 from siderail.detectors.span import Span
 from siderail.engine.chat import Role, is_chat
 from siderail.engine.check import Check
-from siderail.engine.guard import Guard
 from siderail.engine.options import Some
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Reading
+from siderail.guards._classifying import ClassifyingGuard
+from siderail.guards._judging import judge_injection, transcript
+from siderail.guards._models import ModelName, Threshold
 
-Threshold = Annotated[float, Field(gt=0, le=1)]
+
+class _Source(NamedTuple):
+    reading: Reading
+    position: Position
+    threshold: float
 
 
-class PromptInjection(Guard):
-    """Fails on text that tries to take the model over: an override, or an instruction planted in data."""
+class PromptInjection(ClassifyingGuard):
+    """Fails on text that tries to take the model over. A mask removes the injected passages."""
 
     default_positions: ClassVar[tuple[Position, ...]] = ("input", "tool_result")
-    can_mask: ClassVar[bool] = True
+    kind: ClassVar[str] = "injection"
+    by_sentence: ClassVar[bool] = False
 
     roles: Some[Role] | None = ["user", "tool"]
     """In a list of chat messages, whose to read."""
-    threshold: Threshold = 0.5
-    """It fails at or above this score."""
+    model: ModelName | None = None
+    """A sequence classifier, by hub name or folder, in place of the embedded model."""
     tool_threshold: Threshold | None = None
     """The threshold for tool results, and for tool messages in a chat. By default `threshold`."""
 
-    def prepare(self) -> None:
-        InjectionModel.load()
+    def load(self) -> None:
+        if self.model:
+            super().load()
+        else:
+            InjectionModel.load()
 
-    def placeholder_for(self, kind: str) -> str:
-        return "[INJECTION]"
+    def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:
+        sources = self._sources(check)
+        if self.model or self.judge:
+            return self._ask(check, sources)
+        return _together(sources, [self._embedded(check, source) for source in sources])
 
-    def inspect(self, check: Check) -> Outcome:
-        hits, scores = [], [0.0]
-        for reading, position in self._sources(check):
-            threshold = (position == "tool_result" and self.tool_threshold) or self.threshold
-
-            def scan(texts: Sequence[str], at: Position = position, least: float = threshold) -> dict[int, list[Span]]:
-                scored = _scored(check, texts, at)
-                scores.extend(passage.score for passages in scored.values() for passage in passages)
-                return {
-                    index: [Span(start, end, "injection") for start, end, score in passages if score >= least]
-                    for index, passages in scored.items()
-                }
-
-            hits += reading.find(scan)
-        return found(reading.in_order(hits), max(scores))
-
-    def _sources(self, check: Check) -> list[tuple[Reading, Position]]:
+    def _sources(self, check: Check) -> list[_Source]:
         """What to read, and as what: a tool's message in a chat is still a tool's result."""
-        reading = self.read(check)
-        if not is_chat(check.payload, check.position):
-            return [(reading, check.position)]
-        nodes = set(range(len(check.document.values))) if reading.nodes is None else reading.nodes
-        # Naming no role selects the messages whose role cannot be told.
-        of_tools = nodes & (check.read(roles=["tool"]).nodes or set()) - (check.read(roles=[]).nodes or set())
-        if not of_tools:
-            return [(reading, check.position)]
-        document = check.document
-        return [(Reading(document, nodes - of_tools), check.position), (Reading(document, of_tools), "tool_result")]
+        reading, position, for_tools = self.read(check), check.position, self.tool_threshold or self.threshold
+        if is_chat(check.payload, position):
+            document = check.document
+            nodes = set(range(len(document.values))) if reading.nodes is None else reading.nodes
+            # Naming no role selects the messages whose role cannot be told.
+            unknown = check.read(roles=[]).nodes or set()
+            if of_tools := (nodes & (check.read(roles=["tool"]).nodes or set())) - unknown:
+                return [
+                    _Source(Reading(document, nodes - of_tools), position, self.threshold),
+                    _Source(Reading(document, of_tools), "tool_result", for_tools),
+                ]
+        return [_Source(reading, position, for_tools if position == "tool_result" else self.threshold)]
+
+    def _embedded(self, check: Check, source: _Source) -> Outcome:
+        scores = [0.0]
+
+        def scan(texts: Sequence[str]) -> dict[int, list[Span]]:
+            spans = {}
+            for index, passages in _scored(check, texts, source.position).items():
+                scores.extend(passage.score for passage in passages)
+                spans[index] = [Span(*one[:2], self.kind) for one in passages if one.score >= source.threshold]
+            return spans
+
+        return found(source.reading.find(scan), max(scores))
+
+    async def _ask(self, check: Check, sources: list[_Source]) -> Outcome:
+        return _together(sources, [await self._ask_about(check, *source) for source in sources])
+
+    async def _ask_about(self, check: Check, reading: Reading, position: Position, threshold: float) -> Outcome:
+        if self.judge:
+            text = await check.compute(transcript, reading)
+            return await judge_injection(self.judge, text, position, threshold, self.time_limit)
+        return await self.classify(reading, list(dict.fromkeys([*reading.texts.values(), *reading.keys])), threshold)
 
 
 def _scored(check: Check, texts: Sequence[str], position: Position) -> dict[int, list[Passage]]:
@@ -72,3 +91,17 @@ def _scored(check: Check, texts: Sequence[str], position: Position) -> dict[int,
     if scored is None:
         scored = check.notes[key] = InjectionModel.load().score(texts, position)
     return scored
+
+
+def _together(sources: list[_Source], outcomes: list[Outcome]) -> Outcome:
+    if len(outcomes) == 1:
+        return outcomes[0]
+    first, second = outcomes
+    # A judge's metadata are its counts of tokens.
+    counts = {key: first.metadata.get(key, 0) + second.metadata.get(key, 0) for key in first.metadata | second.metadata}
+    return replace(
+        second if first.passed else first,
+        hits=sources[0].reading.in_order([*first.hits, *second.hits]),
+        score=max(first.score or 0, second.score or 0),
+        metadata=counts,
+    )

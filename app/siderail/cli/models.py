@@ -1,0 +1,49 @@
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from siderail.cli._shared import UNUSABLE, PoliciesOption, fail, load
+
+app = typer.Typer()
+models = typer.Typer(help="Local models for the guards that need one.", no_args_is_help=True)
+app.add_typer(models, name="models")
+
+
+@models.command()
+def pull(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[MODEL]...", help="Hub names or folders.", show_default="what the policies need"),
+    ] = None,
+    policies: PoliciesOption = None,
+) -> None:
+    """Fetch models, and convert those that have no ONNX file, so that serving needs no network."""
+    from siderail.models import files
+    from siderail.models.pull import pull
+
+    logging.basicConfig(level=logging.WARNING)  # or else the quantiser's import turns on every library's chatter
+    if names:
+        try:
+            needed = [files.resolve(name, Path.cwd()) for name in names]
+        except ValueError as error:
+            fail(str(error))
+    else:
+        guards = (guard for policy in load(policies, prepare=False) for guard in policy.guards)
+        needed = [name for guard in guards if (name := getattr(guard, "local_model", None))]
+    if not needed:
+        typer.echo("No guard that is switched on needs a local model.")
+    failed = False
+    for name in dict.fromkeys(needed):
+
+        def say(news: str, name: str = name) -> None:
+            typer.echo(f"{name}: {news}", err=True)
+
+        try:
+            typer.echo(f"{name}: ready in {pull(name, say)}")
+        except ValueError as error:
+            say(str(error))
+            failed = True
+    if failed:
+        raise typer.Exit(UNUSABLE)

@@ -1,0 +1,80 @@
+"""What every kind of model has: its files, loaded once, and a thread to run on."""
+
+import asyncio
+import json
+import shlex
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from siderail.models.batching import Batcher
+from siderail.models.files import Layout, folder_of, layout_of, require
+from siderail.models.session import Array, Session
+from siderail.models.windows import Windows
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding
+
+T = TypeVar("T")
+
+_FRAME = 6  # room for the model's own tokens, and for positions that start at 2
+_loaded: WeakValueDictionary[object, Any] = WeakValueDictionary()
+_loading = threading.Lock()
+
+
+class Model:
+    kind: ClassVar[str]
+
+    def __init__(self, folder: Path, files: Layout) -> None:
+        self.config: dict[str, Any] = json.loads((folder / files.config).read_bytes())
+        named = self.config.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}  # a config omits this default
+        self.labels: list[str] = [named[key] for key in sorted(named, key=int)]
+        self.capacity = min(self.config.get("max_position_embeddings", 512), 512) - _FRAME
+        """How many tokens of text fit in a row."""
+        self.windows = Windows(folder / files.tokenizer)
+        self.session = Session(folder / files.graph, self.config.get("pad_token_id") or 0)
+        [trial] = self.session.run([self.windows.framed(self.windows.encode("A first try."))])
+        if not self._fits(trial):
+            raise ValueError("its output has another shape; choose a model of that kind")
+        self.batcher = Batcher(self.session.run)
+
+    def _fits(self, output: Array) -> bool:
+        """Whether this is what a model of this kind answers."""
+        raise NotImplementedError
+
+    @classmethod
+    def load(cls, name: str) -> Self:
+        """A model by its resolved name, shared for as long as any guard holds it. Never downloads."""
+        require("models", f"the model {name}")
+        folder = folder_of(name)
+        if not (files := layout_of(folder)):
+            raise ValueError(f"the model is not ready in {folder}; run: siderail models pull {shlex.quote(name)}")
+        key = cls, folder, *((folder / file).stat().st_mtime_ns for file in files)
+        with _loading:
+            if (model := _loaded.get(key)) is None:
+                try:
+                    model = _loaded[key] = cls(folder, files)
+                except Exception as error:  # the libraries raise plain exceptions
+                    raise ValueError(f"{folder} does not load as {cls.kind}: {error}") from None
+        return model
+
+    async def run(self, rows: Iterable[tuple[T, "Encoding"]]) -> list[tuple[T, Array]]:
+        return await asyncio.wrap_future(self.batcher.submit(rows))
+
+
+def softmax(logits: Array) -> Array:
+    powers: Array = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    powers /= powers.sum(axis=-1, keepdims=True)
+    return powers
+
+
+def sigmoid(logits: Any) -> Any:
+    return (1 + np.tanh(logits / 2)) / 2
+
+
+def has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
