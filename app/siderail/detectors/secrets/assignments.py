@@ -68,13 +68,11 @@ def _read_quoted(found: Found) -> Stretch:
 
 
 def _read_bare(found: Found) -> Stretch:
-    text, name, link, scheme = found.rest.string, found.name, found.rest["link"], found.rest["scheme"]
-    start, end = found.rest.span("value")
+    start, name, link, scheme = found.rest.start("value"), found.name, found.rest["link"], found.rest["scheme"]
     if link == ":" and found.opener == "/":  # The user in a URL.
         return None
     in_query = link == "=" and found.opener in ("?", "&")
-    following = (_NEXT_PARAMETER if in_query else _NEXT_FIELD).search(text, start, end)
-    written = text[start : following.start() if following else end]
+    written = (_NEXT_PARAMETER if in_query else _NEXT_FIELD).split(found.rest["value"], 1)[0]
     value = trimmed(written)
     if not fits(value, name, Holds.KEY if scheme else _sort_for(value, found)):
         return None
@@ -96,7 +94,7 @@ def _read_element(found: Found) -> Stretch:
 
 def _read_argument(found: Found) -> Stretch:
     """After an option, a plain word may be the sentence or the help text going on."""
-    start, value = found.rest.start("value"), trimmed(found.rest["value"])
+    start, value = found.rest.start("value"), trimmed(_NEXT_FIELD.split(found.rest["value"], 1)[0])
     is_data = not value.startswith("--") and stands_out(value)
     return (start, start + len(value)) if is_data and fits(value, found.name, found.sort) else None
 
@@ -191,6 +189,7 @@ RULES = (
             "Authorization: Bearer $TOKEN\nAuthorization: Bearer [SECRET]\npassword=[EMAIL_1]",
             "DB_PASSWORD=\nPORT=8080",
             "password=********",
+            "[SECRET]: <alnum 20>",
         ),
     ),
     named_rule(

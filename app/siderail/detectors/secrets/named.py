@@ -60,6 +60,8 @@ def named_rule(
     def judge(text: str, start: int, end: int) -> Stretches:
         start -= len(before(text, start, _NAME_BACKWARDS))
         whole_name = text[start:end]
+        if whole_name == "SECRET" and text.startswith("]", end) and text[start - 1 : start] == "[":
+            return  # A mask, not a name.
         if (sort := _sort(whole_name)) and (match := compiled().match(text, end)):
             found = Found(text[start - 1 : start], whole_name, sort, match)
             if stretch := read(found):

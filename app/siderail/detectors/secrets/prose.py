@@ -44,7 +44,7 @@ def _read(found: Found) -> Stretch:
         is_secret = bool(tied) and is_generated(value) and not value.startswith("0x")
         is_secret &= not found.rest.string.startswith("(", found.rest.end())
     elif value.isdigit():
-        is_secret = bool(stated) or found.name.isupper() or ":" in link or not link.isascii()
+        is_secret = bool(stated) or found.name in ("PIN", "OTP") or ":" in link or not link.isascii()
     else:
         is_secret = stands_out(value)
     start = found.rest.end("value") - len(opened)
@@ -72,19 +72,15 @@ RULES = (
     named_rule(
         "password in prose",
         PASSWORD,
-        rf"(?P<link>{_FEW_WORDS}(?: {COPULA}:? |:\s+)|{_DIRECTLY})(?P<value>{_MARKED_WORD})",
+        rf"(?P<link>{_FEW_WORDS}(?: {COPULA}:? |:\s+))(?P<value>{_MARKED_WORD})",
         _read,
-        sign=_LINK_STARTS,
+        sign="[ :]",
         hits=(
             "Password:\n«<alnum 12>7a»",
-            "| password | «<alnum 12>7a» |",
-            "machine example.com login app password «<alnum 12>7a»",
             "My password is «hunter22».",
             "The password for the db01 account is «<alnum 8>7!x», thanks",
             "I changed the Wi-Fi password to «Winter2031!»",
-            "sign in as app with password «<alnum 10>4a» today",
             "Mein Passwort ist «Tulpe#77»",
-            "我的密码是«tulip2031»。",
             "my PIN is «4821»",
         ),
         misses=(
@@ -95,6 +91,20 @@ RULES = (
             "The password is base64-encoded and the password is UTF-8.",
             "Send the password to dana@example.com or pass the password to getUserInfo().",
         ),
+    ),
+    named_rule(
+        "password right after its name",
+        PASSWORD,
+        f"(?P<link>{_DIRECTLY})(?P<value>{_MARKED_WORD})",
+        _read,
+        sign=_LINK_STARTS,
+        hits=(
+            "sign in with password «<alnum 10>4a» and my PIN is «4821»",
+            "| password | «<alnum 12>7a» |",
+            "machine example.com login app password «<alnum 12>7a»",
+            "我的密码是«tulip2031»。",
+        ),
+        misses=("password 2031-01-02", '<password value="required"/>'),
     ),
     named_rule(
         "key in prose",

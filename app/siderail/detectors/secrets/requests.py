@@ -8,7 +8,7 @@ from siderail.detectors.secrets.names import Holds, holds
 from siderail.detectors.secrets.rule import Stretches, secret_rule
 from siderail.detectors.secrets.values import fits, is_generated, is_literal
 
-_PORT = re.compile(r"\d{1,5}[/?#,;]")
+_PORT = re.compile(r"\d{1,5}[/?,;]")
 _USER_AND_PASSWORD = re.compile(rb"[ -9;-~]*:[ -~]*")
 _COOKIE = re.compile(r"(?:^|(?<=[\s;\"']))([\w.-]+)=\"?([^\s;\"']+)")
 _SESSION = re.compile(r"(?i)sess|sid$|login|remember")
@@ -67,7 +67,7 @@ def _judge_password_option(text: str, start: int, end: int) -> Stretches:
 RULES = (
     secret_rule(
         "password in a URL",
-        r"""://[^\s:/?#"'<>\[]*:([^\s"'`/@]*[^\s"'`/]*[^\s"'`/@]|[\w+=]+(?:/[\w+=]*)+)@[\w\[${]""",
+        r"""://[^\s:/?#"'<>\[]*:([^\s"'`/]+|[\w+=]+(?:/[\w+=]*)+)@[\w\[${]""",
         _judge_url_password,
         sign=r"""://[^\s:/?#"'<>\[]*:\S+@""",
         hits=(
@@ -177,10 +177,10 @@ RULES = (
     ),
     secret_rule(
         "password in a statement",
-        rf"""(?:(?i:identified (?:with \w+ )?by)|requirepass|masterauth) {_ARGUMENT}""",
+        rf"""(?:IDENTIFIED (?:WITH \w+ )?BY|(?i:user \S+ identified by)|requirepass|masterauth) {_ARGUMENT}""",
         lambda text, start, end: (_judge_password if text[start - 1] in "\"'" else _judge_generated)(text, start, end),
         sign="(?i:identified )|requirepass|masterauth",
         hits=("CREATE USER app IDENTIFIED BY '«tulip»';", "requirepass «<alnum 24>»"),
-        misses=("Rows are identified by their number.", "IDENTIFIED BY 'password'"),
+        misses=('Rows are identified by "serial".', "IDENTIFIED BY 'password'"),
     ),
 )

@@ -15,12 +15,14 @@ _TECHNICAL = re.compile(
       (?:base|utf|sha|md|aes|rsa|pkcs|pbkdf|argon|iso|rfc|[uifxv]|u?int|float|str|bytes|ipv|oauth|latin)
       [\#_-]?\d+(?:$|[_-])
     | \d+(?:-\d+)?-?[a-z]+$                               # 8-character
+    | 0x[0-9a-f]{1,8}$
     | [\w.+-]+@[\w-]+\.[a-z]                              # an e-mail address
     | [a-z_]*(?:pass|pw|key|secret|token)[a-z_]*\d$       # password2
     """,
     re.IGNORECASE | re.VERBOSE,
 )
 _NAME_WITH_NUMBER = re.compile(r"[A-Za-z]+\d{0,3}(?:[A-Z][a-z]{2,}+|[_.][A-Za-z]{2,}+\d?)+")
+_ARGUMENTS = re.compile(r"""\(["']|\(\)[;,]?$""")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
@@ -51,7 +53,7 @@ def stands_out(value: str) -> bool:
         return False
     reference = _REFERENCE.match(value)
     if reference is None:
-        return is_chosen(value) or trimmed(value).isdigit() or is_generated(value)
+        return is_chosen(value) or trimmed(value).isdigit() or (len(value) >= 8 and is_generated(value))
     if _is_jumble(value):
         return True
     return not reference["call"] and reference["path"].replace("_", "").isalnum() and is_chosen(trimmed(value))
@@ -59,7 +61,7 @@ def stands_out(value: str) -> bool:
 
 def _is_jumble(value: str) -> bool:
     """Whether a value is too random for an identifier. Short ones with punctuation often come close."""
-    if len(value) < 8 or '("' in value or "('" in value:
+    if len(value) < 8 or _ARGUMENTS.search(value):
         return False
     if value.isalnum() or len(value) >= 20:
         return looks_random(value, CERTAIN)

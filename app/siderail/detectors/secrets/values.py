@@ -51,7 +51,7 @@ def is_literal(text: str) -> bool:
     if not is_secret_value(text) or _MASKED.search(text):
         return False
     # A long generated password holds `%s` or `{a}` by chance.
-    return not _PARTLY_FILLED_IN.search(text, 0, LONGEST_READ) or (len(text) >= 32 and looks_random(text, 0.45))
+    return not _PARTLY_FILLED_IN.search(text, 0, LONGEST_READ) or (len(text) >= 20 and looks_random(text, 0.45))
 
 
 # Where a secret is kept, or what was computed from it.
