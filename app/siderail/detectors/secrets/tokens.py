@@ -84,7 +84,8 @@ def _is_generated(token: str, threshold: float) -> bool:
 
 def _in_base64(text: str, start: int, prefix: str) -> bool:
     """Whether what looks like a token's start is only the middle of a digest or of encoded data."""
-    lead = before(text, start, _BASE64_BACKWARDS if prefix.isalnum() else _URL_SAFE_BACKWARDS)
+    url_safe = not prefix.isalnum() or text.endswith(("_", "-"), 0, start)
+    lead = before(text, start, _URL_SAFE_BACKWARDS if url_safe else _BASE64_BACKWARDS)
     return lead.startswith("sha") or (len(lead) > 4 and not lead.islower() and looks_random(lead, CERTAIN))
 
 
@@ -161,6 +162,7 @@ RULES = (
             "pod sk-worker-7d9f8b6c5d-x2x4z",
             "task-<alnum 32>",
             "a.py,sha256=Qx7ghp_<url 36>,120",
+            "Zq9Xk2Jw7_AIza<url 35>",
             "pk_live_<alnum 24> and re_<alnum 24>",
         ),
     ),
