@@ -19,3 +19,9 @@ def test_no_rule_of_an_entity_finds_a_miss(entity):
     assert all(rule.misses for rule in RULES[entity])
     misses = [text for rule in RULES[entity] for text in rule.misses]
     assert [misses[index] for index in PiiDetector([entity]).scan(misses)] == []
+
+
+@pytest.mark.parametrize("entity", RULES)
+def test_the_gate_lets_every_hit_through(entity):
+    hits, detector = [text for rule in RULES[entity] for text in rule.hits], PiiDetector([entity])
+    assert [text for text in hits if not detector.scan([text])] == []

@@ -47,12 +47,19 @@ _JOINT = b"\n\xff\n"
 _NEEDS_TEXT_ENDS = re.compile(r"\\[AzC]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
 _RETREATS = 8  # After so many tries for a cut, nothing is released yet.
 _START = itemgetter(0)
+_Matching = Callable[[bytes], list[int]]
 
 
 class Scanner:
-    """A detector made of rules. Where spans of equal length overlap, the earlier rule names the kind."""
+    """A detector made of rules. Where spans of equal length overlap, the earlier rule names the kind.
 
-    def __init__(self, rules: Iterable[Rule], allow: AllowList | None = None, *, decode: bool = True) -> None:
+    `gate` is a simple pattern that matches in every text with a finding. RE2 builds its automaton as it
+    reads, and for many rules each unfamiliar word costs microseconds; a gate spares ordinary prose that.
+    """
+
+    def __init__(
+        self, rules: Iterable[Rule], allow: AllowList | None = None, *, decode: bool = True, gate: str = ""
+    ) -> None:
         self._rules = tuple(rules)
         self._allow = allow or None
         self._decode = decode
@@ -65,7 +72,9 @@ class Scanner:
             self._patterns += [escaping.pattern.pattern for escaping in decoding.ESCAPINGS]
             self._patterns.append(decoding.BASE64_TEXT)
         signs = [rule.sign or rule.pattern for rule in self._rules] + self._patterns[self._foldable :]
-        self._matching = RegexSet(f"(?m){sign}" for sign in signs).matching
+        self._matching: _Matching = RegexSet(f"(?m){sign}" for sign in signs).matching
+        if gate:
+            self._matching = _behind(Regex("|".join([f"(?m:{gate})", *signs[self._foldable :]])), self._matching)
         self._joinable = not any(map(_NEEDS_TEXT_ENDS.search, self._patterns))
         self._finders = _OnDemand(lambda i: Regex(self._patterns[i], capture=not self._rules[i].whole))
         self._locators = _OnDemand(lambda i: Regex(f"(?m){self._patterns[i]}"))
@@ -188,6 +197,11 @@ class _OnDemand(dict[int, Regex]):
     def __missing__(self, index: int) -> Regex:
         regex = self[index] = self._compile(index)
         return regex
+
+
+def _behind(gate: Regex, matching: _Matching) -> _Matching:
+    search = gate.search
+    return lambda data: matching(data) if search(data)[0] >= 0 else []
 
 
 def _length(span: Span) -> int:

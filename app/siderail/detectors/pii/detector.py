@@ -36,6 +36,16 @@ _LABELS = {
     "phone": phone.LABELS,
     "address": address.LABELS,
 }
+_SEVEN_DIGITS = r"\d(?:[ \r\n()./_+-]{0,3}\d){6}"
+# What every value of an entity holds, where that is more than a digit.
+_GATES = {
+    "email": r"@|[\[({](?i:at)[\])}]",
+    "iban": r"[A-Za-z]{2}\d\d|[A-Z]{2} \d\d",
+    "card": _SEVEN_DIGITS,
+    "ssn": _SEVEN_DIGITS,
+    "phone": rf"{_SEVEN_DIGITS}|1-8\d\d-",
+    "ip": r"\d\.\d+\.\d|::|:[0-9A-Fa-f]+:",
+}
 
 DEFAULT_ENTITIES = ("email", "phone", "card", "iban", "ssn")
 ENTITIES = (*DEFAULT_ENTITIES, "ip", "national_id", "address", "date_of_birth", "bank_account")
@@ -53,7 +63,8 @@ class PiiDetector:
         if unknown := [entity for entity in entities if entity not in ENTITIES]:
             raise ValueError(f"unknown entity {unknown[0]!r}: choose from {', '.join(ENTITIES)}")
         chosen = [rule for entity, rules in RULES.items() if entity in entities for rule in rules]
-        self._scanner = NeighbourScanner([*_own_rules(patterns or {}), *chosen], allow)
+        gate = "" if patterns else "|".join(_GATES.get(entity, r"\d") for entity in entities)
+        self._scanner = NeighbourScanner([*_own_rules(patterns or {}), *chosen], allow, gate=gate)
         labels = " ".join([OTHER_LABELS, *(_LABELS.get(entity, "") for entity in entities)])
         self._cue = Regex(rf"{label(labels)}(?i:[ _-]?(?:code|id))?(?:{NEXT}|{LATER})\z")
 

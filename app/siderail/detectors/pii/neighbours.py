@@ -15,7 +15,8 @@ from siderail.detectors.view import Rewrite, View
 _ROUNDS = 8
 _REACH = 4
 _NEIGHBOUR = re.compile(rf"-?[A-Za-z]|.{{0,{_REACH - 1}}}[\d@]").match
-_TRAILING_FIGURES = Regex(rf"(?:[\p{{Nd}}@][^\n]{{0,{_REACH}}})+\z")
+_TRAILING_FIGURES = Regex(rf"[+(A-Za-z]*(?:[\p{{Nd}}@](?:,|[ ()./:_+-]{{0,{_REACH}}}))+\z")
+_BREAK = re.compile(r"""[ .)]?(?:[\r\n\t;|"']|, )|(?<=,) """)
 
 
 class NeighbourScanner(Scanner):
@@ -33,9 +34,9 @@ class NeighbourScanner(Scanner):
         for _ in range(_ROUNDS):
             # Figures just before the cut wait for what comes after it to be judged.
             figures = _TRAILING_FIGURES.start(text[:cut])
-            if figures == cut:
+            if figures == cut or _BREAK.match(text, cut):
                 return cut
-            cut = self._settled_in_each_round(text[: figures + 1])
+            cut = self._clear_of_matches(text, figures)
         return 0
 
     def _settled_in_each_round(self, text: str) -> int:
