@@ -20,7 +20,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/installed-dev  ## Needs wrk and two idle cores
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.speed
 
 generated: .venv/installed-dev  ## The files that follow from the code
 	$(BIN)/siderail openapi > openapi.yaml

@@ -38,7 +38,8 @@ async def stream(policy, chunks, executor=None, **fields):
         pieces.append(answer.release)
         cursor = answer.cursor
         if answer.verdict:
-            return pieces, answer.verdict
+            break
+    return pieces, answer.verdict
 
 
 def cuts(text, rng):

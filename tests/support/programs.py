@@ -12,9 +12,9 @@ from tests.support.sidecar import eventually, free_port
 
 def need(program):
     """Its path. CI installs every one, so there a missing program is a failure, not a skip."""
-    if path := shutil.which(program):
-        return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    if (path := shutil.which(program)) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path
 
 
 def is_listening(port):

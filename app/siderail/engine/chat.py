@@ -49,6 +49,7 @@ def select(document: Document, position: Position, roles: Collection[Role] | Non
     return [
         node
         for message in messages
+        if message in document.children
         for node, role in _parts(document, message)
         if roles is None or role is None or role in roles
     ]

@@ -39,15 +39,16 @@ class Check:
         self.payload = request.payload
         self.notes: dict[Any, Any] = {}
         """Lets guards share what they have worked out about this payload."""
-        self.restored: dict[str, set[str]] = {}
-        """The values that each reversible guard has put back into the payload."""
+        self.lasting: dict[Any, Any] = {}
+        """The same, for what still holds after a rewrite."""
+        self._messages: list[int] | None = None
         self._document: Document | None = None
         self._args = NOTHING
 
     def with_payload(self, payload: Any) -> "Check":
         large = self.large or (isinstance(payload, str) and len(payload) > LARGE)
         check = Check(self.request, self.position, self.policy, self.memory, large)
-        check.payload, check.restored = payload, self.restored
+        check.payload, check.lasting = payload, self.lasting
         return check
 
     def with_text(self, text: str) -> "Check":
@@ -55,6 +56,25 @@ class Check:
         check = self.with_payload(text)
         check._document = Document(text, as_text=True)
         return check
+
+    def of_messages(self, read: list[int], opened: list[int]) -> "Check":
+        """The same chat, with only some messages to read, and some more that can be rewritten."""
+        if len(read) == len(self.payload):
+            return self
+        check, items = self.with_payload(self.payload), frozenset(read + opened)
+        if items not in self.notes:
+            self.notes[items] = Document(self.payload, items=items)
+        check._document = self.notes[items]
+        check._messages = read if opened else None
+        return check
+
+    @property
+    def is_chat(self) -> bool:
+        if type(self.payload) is not list:
+            return False
+        if chat.is_chat not in self.notes:
+            self.notes[chat.is_chat] = chat.is_chat(self.payload, self.position)
+        return bool(self.notes[chat.is_chat])
 
     @property
     def context(self) -> dict[str, Any]:
@@ -107,9 +127,11 @@ class Check:
     ) -> Reading:
         document = self.document
         nodes = None
-        if fields:
+        if self._messages is not None:
+            nodes = document.below(document.children[ROOT][index] for index in self._messages)
+        elif fields:
             nodes = document.below(node for field in fields for node in self.locate(field))
-        if (roles is not None or scope != "all") and chat.is_chat(self.payload, self.position):
+        if (roles is not None or scope != "all") and self.is_chat:
             spoken = document.below(chat.select(document, self.position, roles, scope))
             nodes = spoken if nodes is None else nodes & spoken
         return Reading(document, nodes)

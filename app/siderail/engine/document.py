@@ -5,7 +5,7 @@ the work of C loops. A row's number is its *node*. The only child of a string th
 value that it holds.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
@@ -22,7 +22,8 @@ _SHORTEST_OPAQUE = 256  # anything shorter that claims to be binary is still rea
 
 
 class Document:
-    def __init__(self, payload: Any, *, as_text: bool = False) -> None:
+    def __init__(self, payload: Any, *, as_text: bool = False, items: Collection[int] | None = None) -> None:
+        """With `items`, a list's other items get a row and are not opened."""
         self.values: list[Any] = [payload]
         self.names: list[str | int | None] = [None]
         """Each node's key or index in its parent."""
@@ -37,12 +38,15 @@ class Document:
         if as_text:
             self.texts[ROOT] = payload
         else:
-            self._lay_out()
+            self._lay_out(items)
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, only: Collection[int] | None) -> None:
         values, names, texts = self.values, self.names, self.texts
         openers, binary_keys = embedded.OPENERS, binary.KEYS
-        for node, value in enumerate(values):  # grows as containers are opened
+        rows: Iterator[tuple[int, Any]] = enumerate(values)  # grows as containers are opened
+        if only is not None:
+            rows = (row for row in rows if self.parents[row[0]] != ROOT or names[row[0]] in only)
+        for node, value in rows:
             kind = type(value)
             if kind is str:
                 if value[:1] in openers and self._open_string(node, value):
@@ -111,6 +115,12 @@ class Document:
     def outermost(self, node: int) -> int:
         """The node itself, or the string of the payload that it is written in."""
         return min(self._holders_of(node), default=node)
+
+    def top(self, node: int) -> int:
+        """The item or member of the payload itself that a node is in."""
+        while self.parents[node] > ROOT:
+            node = self.parents[node]
+        return node
 
     def opened(self, node: int) -> int:
         """The node, or the value that its string holds."""

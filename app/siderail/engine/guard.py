@@ -16,7 +16,7 @@ from siderail.engine.cel import Condition
 from siderail.engine.chat import Role, Scope
 from siderail.engine.check import Check
 from siderail.engine.options import Duration, Options, Some, Text
-from siderail.engine.outcome import Outcome
+from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Hit, Reading
 from siderail.errors import CannotCheck
 
@@ -114,6 +114,15 @@ class Guard(Options):
         """What a mask puts in place of each hit, where that takes more than `placeholder_for`."""
         return None
 
+    @property
+    def judges_messages_alone(self) -> bool:
+        """Whether its hits in a chat message depend on nothing else, so that they can be kept for the next turn."""
+        return False
+
+    def conclude(self, hits: Sequence[Hit], score: float | None = None) -> Outcome:
+        """Such a guard's outcome, given its hits."""
+        return found(hits, score)
+
     def settled(self, text: str) -> int | None:
         """How much of a growing text is final (see `Detector.settled`). None if only the whole will do."""
         return None
@@ -158,6 +167,11 @@ class Guard(Options):
     @cached_property
     def time_limit(self) -> float | None:
         return self.timeout or self.default_timeout or (STORE_TIMEOUT if self.remembers else None)
+
+    @cached_property
+    def identity(self) -> dict[Position, object]:
+        """Stands for this very guard at each position. A reload makes new ones."""
+        return {position: object() for position in POSITIONS}
 
     @cached_property
     def _tools(self) -> re.Pattern[str]:

@@ -1,10 +1,13 @@
 """What a guard found. What follows from it is the executor's business."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from siderail.engine.reading import Hit
+
+if TYPE_CHECKING:
+    from siderail.engine.check import Check
 
 NOTHING: Any = object()
 """No replacement. `None` will not do, since null is a payload."""
@@ -21,6 +24,10 @@ class Outcome:
     replacement: Any = NOTHING
     """A whole new payload, from a guard that masks by other means than hits."""
     metadata: dict[str, Any] = field(default_factory=dict)
+    scores: Mapping[int, float] = field(default_factory=dict)
+    """By node, from a guard with a score that `judges_messages_alone`."""
+    check: "Check | None" = None
+    """The check whose document the hits are in, if not the one that the guard was given."""
 
 
 PASSED = Outcome(True)

@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from siderail.contract import Action, ActionTaken, Result
-from siderail.engine import window
+from siderail.engine import history, window
 from siderail.engine.check import Check
 from siderail.engine.guard import Guard
 from siderail.engine.outcome import NOTHING, Outcome
@@ -27,7 +27,7 @@ _TAKEN: dict[Action, ActionTaken] = {
 
 
 class Step:
-    __slots__ = ("check", "guard", "outcome", "payload", "replacements", "result", "started")
+    __slots__ = ("check", "guard", "payload", "replacements", "result", "started")
 
     def __init__(self, guard: Guard, check: Check) -> None:
         self.guard = guard
@@ -44,7 +44,6 @@ class Step:
             guard.severity,
             guard.floor,
         )
-        self.outcome: Outcome | None = None
         self.replacements: list[str] = []
         """What a mask puts in place of each hit."""
         self.payload = NOTHING
@@ -116,7 +115,11 @@ class Step:
 def inspect(guard: Guard, check: Check) -> Outcome | Awaitable[Outcome] | None:
     if guard.when is not None and not guard.when.holds(check):
         return None
-    return guard.inspect(check) if guard.window is None else window.inspect(guard, check)
+    if guard.window is not None:
+        return window.inspect(guard, check)
+    if check.is_chat and guard.judges_messages_alone and not guard.fields and guard.scope == "all":
+        return history.inspect(guard, check)
+    return guard.inspect(check)
 
 
 async def take(guard: Guard, check: Check, work: Work = inspect, *, acts: bool = True) -> Step | None:
@@ -134,7 +137,7 @@ async def take(guard: Guard, check: Check, work: Work = inspect, *, acts: bool =
     else:
         if outcome is None:
             return None
-        step.outcome = outcome
+        step.check = outcome.check or check
         step.result.score, step.result.message = outcome.score, outcome.reason
         step.result.metadata.update(outcome.metadata)
         if not acts:

@@ -48,6 +48,10 @@ class ReversibleGuard(ScanningGuard):
     def remembers(self) -> bool:
         return self.reversible or super().remembers
 
+    @property
+    def judges_messages_alone(self) -> bool:
+        return True
+
     @field_validator("reversible")
     @classmethod
     def _masks(cls, reversible: bool, info: ValidationInfo) -> bool:
@@ -75,7 +79,7 @@ class ReversibleGuard(ScanningGuard):
 
     def without_restored(self, check: Check, hits: list[Hit]) -> list[Hit]:
         """What this guard gave back to a tool, it does not take away again."""
-        if not hits or not (restored := check.restored.get(self.name)):
+        if not hits or not (restored := check.lasting.get((Restore, self.name))):
             return hits
         reading = check.read(self._restored_fields(check))
         return [hit for hit in hits if hit.node not in reading.texts or reading.text(hit) not in restored]
@@ -107,7 +111,7 @@ class ReversibleGuard(ScanningGuard):
         values = await vault.reveal(check.memory, check.session, POSITIONS) if check.request.session else {}
         if any(reading.text(hit) not in values for hit in hits):
             return Outcome(False, "an argument holds a placeholder that this session does not know")
-        check.restored[self.name] = {values[reading.text(hit)] for hit in hits}
+        check.lasting[Restore, self.name] = {values[reading.text(hit)] for hit in hits}
         return await check.compute(_restore, reading, hits, values)
 
     async def _for_user(self, check: Check) -> Outcome:

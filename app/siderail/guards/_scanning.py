@@ -1,5 +1,6 @@
 """What the types that run a detector over the payload's text have in common."""
 
+from collections.abc import Awaitable
 from functools import cached_property
 from typing import Annotated, Any, ClassVar
 
@@ -11,7 +12,7 @@ from siderail.detectors.syntax import checked
 from siderail.engine.check import Check
 from siderail.engine.guard import Guard
 from siderail.engine.options import Options, Text
-from siderail.engine.outcome import Outcome, found
+from siderail.engine.outcome import Outcome
 
 
 def _compiles(pattern: str) -> str:
@@ -53,8 +54,8 @@ class ScanningGuard(Guard):
     def prepare(self) -> None:
         _ = self.detector
 
-    def inspect(self, check: Check) -> Outcome:
-        return found(self.read(check).find(self.detector.scan))
+    def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:
+        return self.conclude(self.read(check).find(self.detector.scan))
 
     def placeholder_for(self, kind: str) -> str:
         if self.placeholder is None:

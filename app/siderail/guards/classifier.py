@@ -24,6 +24,10 @@ class Classifier(ScanningGuard):
                 raise ValueError(f"`{name}` is not a category; {did_you_mean(name, categories)}")
         return blocked
 
+    @property
+    def judges_messages_alone(self) -> bool:
+        return True
+
     @cached_property
     def detector(self) -> KeywordDetector:
         return KeywordDetector({name: self.categories[name] for name in self.blocked or self.categories})

@@ -10,6 +10,10 @@ class HiddenText(ScanningGuard):
     placeholder: str | None = ""
     """What a mask leaves in their place. By default nothing."""
 
+    @property
+    def judges_messages_alone(self) -> bool:
+        return True
+
     @cached_property
     def detector(self) -> HiddenTextDetector:
         return HiddenTextDetector()

@@ -1,3 +1,4 @@
+from collections.abc import Awaitable, Sequence
 from functools import cached_property
 
 from pydantic import ValidationInfo, field_validator
@@ -5,6 +6,7 @@ from pydantic import ValidationInfo, field_validator
 from siderail.detectors.pattern import PatternDetector
 from siderail.engine.check import Check
 from siderail.engine.outcome import PASSED, Outcome
+from siderail.engine.reading import Hit
 from siderail.guards._scanning import Pattern, ScanningGuard
 
 
@@ -25,17 +27,21 @@ class Regex(ScanningGuard):
             raise ValueError("a missing match leaves nothing to `mask`; use `block`, `warn` or `reask`")
         return should_match
 
+    @property
+    def judges_messages_alone(self) -> bool:
+        return not self.should_match
+
     @cached_property
     def detector(self) -> PatternDetector:
         return PatternDetector(self.pattern, case_insensitive=self.case_insensitive)
 
-    def inspect(self, check: Check) -> Outcome:
+    def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:
         if self.should_match:
             return PASSED if self._is_matched(check) else Outcome(False, "the text lacks the required form")
-        outcome = super().inspect(check)
-        if outcome.hits:
-            outcome.reason = "found text that is not allowed"
-        return outcome
+        return super().inspect(check)
+
+    def conclude(self, hits: Sequence[Hit], score: float | None = None) -> Outcome:
+        return Outcome(False, "found text that is not allowed", hits) if hits else PASSED
 
     def _is_matched(self, check: Check) -> bool:
         texts = self.read(check).texts.values()

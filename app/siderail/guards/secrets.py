@@ -21,6 +21,10 @@ class Secrets(ScanningGuard):
     def allowed(self) -> AllowList:
         return allow_list(self.allow)
 
+    @property
+    def judges_messages_alone(self) -> bool:
+        return True
+
     @cached_property
     def detector(self) -> SecretDetector:
         return SecretDetector(self.allowed) if self.allow else _plain_detector()

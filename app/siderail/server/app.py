@@ -50,7 +50,10 @@ def _refusal(request: Request, error: Exception) -> Refusal:
         case HTTPException(status_code=405):
             routes = [route for router in routers() for route in router.routes if isinstance(route, APIRoute)]
             allowed = [
-                name for route in routes if route.path_regex.match(request.scope["path"]) for name in route.methods
+                name
+                for route in routes
+                if route.path_regex.match(request.scope["path"])
+                for name in route.methods or ()
             ]
             return Refusal(405, "the route does not take this method", {"Allow": ", ".join(allowed) or "GET"})
         case HTTPException():

@@ -1,0 +1,121 @@
+"""A chat history is sent again on every step, so what a guard found in a message is kept by the message's hash.
+
+Only places and scores are kept, never text, and only for guards that judge each message on its own.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Awaitable
+from dataclasses import replace
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from siderail import jsonio
+from siderail.engine.check import Check
+from siderail.engine.document import ROOT
+from siderail.engine.guard import Guard
+from siderail.engine.outcome import PASSED, Outcome
+from siderail.engine.reading import Hit, Reading
+
+GENERATION = 10_000
+"""Messages. Two generations are kept, and a message that is seen again moves to the newer."""
+MAX_HITS = 32
+"""A message with more is judged again each time."""
+
+_KEY = os.urandom(16)  # so that a hash cannot be matched against guesses
+
+
+class Judged(NamedTuple):
+    hits: tuple[Hit, ...]
+    """Their nodes are counted from the message's own, in the order they are written."""
+    score: float | None
+
+
+Entry = dict[object, Judged]
+"""What is known of one message, by guard."""
+
+_CLEAN = Judged((), None)
+
+
+class _Messages:
+    def __init__(self) -> None:
+        self._newer: dict[bytes, Entry] = {}
+        self._older: dict[bytes, Entry] = {}
+
+    def entry(self, message: Any) -> Entry:
+        digest = blake2b(jsonio.dumps(message), key=_KEY, digest_size=16).digest()
+        if (entry := self._newer.get(digest)) is None:
+            if len(self._newer) >= GENERATION:
+                self._newer, self._older = {}, self._newer
+            entry = self._newer[digest] = self._older.pop(digest, {})
+        return entry
+
+
+_messages = _Messages()
+
+
+def inspect(guard: Guard, check: Check) -> Outcome | Awaitable[Outcome]:
+    """The same outcome as `guard.inspect(check)`, for a payload that is a list of chat messages."""
+    recall = _Recall(guard, check)
+    outcome = guard.inspect(recall.view) if recall.new else PASSED
+    return recall.complete(outcome) if isinstance(outcome, Outcome) else recall.complete_later(outcome)
+
+
+class _Recall:
+    def __init__(self, guard: Guard, check: Check) -> None:
+        self._guard = guard
+        self._key = guard.identity[check.position]
+        self._entries = _entries(check)
+        self._known = [entry.get(self._key) for entry in self._entries]
+        self.new = [index for index, judged in enumerate(self._known) if judged is None]
+        self._flagged = [index for index, judged in enumerate(self._known) if judged and judged.hits]
+        self.view = check.of_messages(self.new, self._flagged) if self.new or self._flagged else check
+
+    async def complete_later(self, outcome: Awaitable[Outcome]) -> Outcome:
+        return await self.view.compute(self.complete, await outcome)
+
+    def complete(self, outcome: Outcome) -> Outcome:
+        if not (outcome.passed or outcome.hits):
+            return outcome
+        if self.new:
+            self._keep(outcome)
+        scores = [judged.score for judged in self._known if judged and judged.score is not None]
+        score = max(scores if outcome.score is None else [*scores, outcome.score], default=None)
+        hits = list(outcome.hits)
+        for index in self._flagged:
+            nodes = list(self.view.document.walk(self.view.document.children[ROOT][index]))
+            hits += [hit._replace(node=nodes[hit.node]) for hit in self._entries[index][self._key].hits]
+        if self._flagged:
+            hits = Reading(self.view.document).in_order(hits)
+        return replace(self._guard.conclude(hits, score), check=self.view)
+
+    def _keep(self, outcome: Outcome) -> None:
+        document = self.view.document
+        hits: dict[int, list[Hit]] = defaultdict(list)
+        for hit in outcome.hits:
+            hits[document.top(hit.node)].append(hit)
+        scores: dict[int, float] = defaultdict(float)
+        for node, score in outcome.scores.items():
+            scores[document.top(node)] = max(scores[document.top(node)], score)
+        with_binary = {document.top(node) for node in document.binary}  # which each verdict has to report
+        for index in self.new:
+            message = document.children[ROOT][index]
+            found = hits.get(message, ())
+            if len(found) > MAX_HITS or message in with_binary:
+                continue
+            judged = _CLEAN if outcome.score is None else Judged((), scores[message])
+            if found:
+                places = {node: place for place, node in enumerate(document.walk(message))}
+                judged = judged._replace(hits=tuple(hit._replace(node=places[hit.node]) for hit in found))
+            self._entries[index][self._key] = judged
+
+
+def _entries(check: Check) -> list[Entry]:
+    """Each message is hashed once, however many guards and masks it passes."""
+    if (entries := check.notes.get(_entries)) is None:
+        hashed = check.lasting.setdefault(_entries, {})
+        for message in check.payload:
+            if id(message) not in hashed:
+                hashed[id(message)] = (_messages.entry(message), message)  # held, so that its id is not reused
+        entries = check.notes[_entries] = [hashed[id(message)][0] for message in check.payload]
+    return entries

@@ -1,0 +1,86 @@
+# yaml-language-server: $schema=policy.schema.json
+#
+# Send `session` with every check. With refunds and answers, also send the context
+#   {"customer": "c-17", "orders": ["A-7781", "A-7790"]}
+description: A support agent with refund tools, for customers who write English, German or Spanish.
+extends: default
+guards:
+  # Cards and the like are masked for good.
+  - name: pii
+    entities: [card, iban, ssn]
+
+  # The agent needs to act on these, but not to see them.
+  - name: contacts
+    type: pii
+    entities: [email, phone]
+    positions: [input, tool_result, output]
+    action: mask
+    reversible: true
+    restore:
+      output: true
+      tools:
+        send_receipt: [to]
+
+  - name: own-order
+    type: rule
+    tools: [refund]
+    require: args.order in context.orders
+    severity: high
+
+  - name: refund-ceiling
+    type: rule
+    tools: [refund]
+    require: args.amount > 0 && args.amount <= 500
+    severity: high
+
+  - name: refund-review
+    type: rule
+    tools: [refund]
+    require: args.amount <= 50
+    action: approve
+    message: A colleague needs to confirm this refund. It will go ahead as soon as they have. (id {id})
+
+  # Many small refunds add up to one that a person should have seen.
+  - name: daily-refunds
+    type: budget
+    tools: [refund]
+    key: context.customer
+    amount: args.amount
+    limit: 100
+    per: 24h
+    action: approve
+    message: A colleague needs to confirm this refund. It will go ahead as soon as they have. (id {id})
+
+  # These two block, and so let an answer stream. With `action: reask` it would be held to its end.
+  - name: no-promises
+    type: classifier
+    positions: [output]
+    categories:
+      promise:
+        - i guarantee
+        - we guarantee
+        - i promise
+        - we promise
+        - guaranteed to
+        - guaranteed within
+        - guaranteed by
+        - ich garantiere
+        - wir garantieren
+        - ich verspreche
+        - wir versprechen
+        - garantiert innerhalb
+        - garantiert bis
+        - te garantizo
+        - le garantizo
+        - te garantizamos
+        - le garantizamos
+        - te prometo
+        - le prometo
+        - te prometemos
+        - le prometemos
+
+  - name: own-order-numbers
+    type: references
+    pattern: '\b[A-Z]-\d{4,}\b'
+    within: context.orders
+    severity: high
