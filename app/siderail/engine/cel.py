@@ -1,8 +1,8 @@
 """CEL expressions, compiled when the policy loads."""
 
 import re
-from functools import cache
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 from pydantic_core import CoreSchema, core_schema
 
@@ -10,33 +10,44 @@ from siderail import jsonio
 from siderail.engine.check import Check
 from siderail.errors import CannotCheck
 
-_VARIABLES = {
+_VARIABLES: dict[str, Callable[[Check], Any]] = {
     "payload": lambda check: check.payload,
     "args": lambda check: check.args,
     "tool": lambda check: check.request.tool,
     "position": lambda check: check.position,
     "context": lambda check: check.context,
 }
+_MISSING = re.compile(r'(?:Key not found in map|no_such_field|no_such_key) : "?([^"]*)')
 
 
-@cache
-def _environment() -> Any:
-    from cel_expr_python import cel
-
-    return cel.NewEnv(variables=dict.fromkeys(_VARIABLES, cel.Type.DYN))
+def _readable(value: Any) -> Any:
+    """CEL's binding would cut a string short at a NUL."""
+    kind = type(value)
+    if kind is dict:
+        return {_readable(key): _readable(item) for key, item in value.items()}
+    if kind is list:
+        return [_readable(item) for item in value]
+    return jsonio.plain(value.replace("\0", "\ufffd") if kind is str else value)
 
 
 class Expression:
     """Usable as the type of a guard's option."""
 
+    gives: ClassVar[tuple[str, ...]] = ()
+    """The CEL types that will do. Any, if empty."""
+    wanted: ClassVar[str] = ""
+
     def __init__(self, source: str) -> None:
+        from siderail.engine.cel_program import Program  # slow to import, and many policies have no CEL
+
         self.source = source
-        try:
-            self._program = _environment().compile(source)
-        except RuntimeError as error:
-            cause = str(error).splitlines()[0].rpartition("<input>:")[2]
-            raise ValueError(f"not valid CEL, at {cause}") from None
-        self._variables = [name for name in _VARIABLES if re.search(rf"\b{name}\b", source)]
+        self._program = program = Program(source, tuple(_VARIABLES))
+        if self.gives and not program.result_type.startswith(("dyn", *self.gives)):
+            raise ValueError(f"the expression gives a value of type {program.result_type}; it must give {self.wanted}")
+        self.reads_payload = not {"payload", "args"}.isdisjoint(program.variables)
+
+    def __str__(self) -> str:
+        return f"`{' '.join(self.source.split())}`"
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
@@ -44,18 +55,70 @@ class Expression:
 
     def value(self, check: Check) -> Any:
         data = check.notes.setdefault(Expression, {})
-        for name in self._variables:
+        for name in self._program.variables:
             if name not in data:
-                data[name] = jsonio.plain(_VARIABLES[name](check))
+                data[name] = _readable(_VARIABLES[name](check))
         result = self._program.eval(data=data)
-        if result.type().name() == "ERROR":
-            raise CannotCheck("bad_input", "a field of the expression is missing or has the wrong type")
-        return result.plain_value()
+        value = result.plain_value()
+        if type(value) is str and result.type().name() == "ERROR":
+            raise CannotCheck("bad_input", self._explain(value))
+        return value
+
+    def _explain(self, error: str) -> str:
+        """CEL's own words quote values, so only what the policy spells out is passed on."""
+        if not (missing := _MISSING.search(error)):
+            return f"a value in {self} has the wrong type or is out of range"
+        paths = sorted(path for path in self._program.fields if path.rpartition(".")[2] == missing[1])
+        return " or ".join(f"`{path}`" for path in paths) + " is missing" if paths else f"a field of {self} is missing"
+
+    def _mistyped(self) -> CannotCheck:
+        return CannotCheck("bad_input", f"{self} must give {self.wanted}")
 
 
 class Condition(Expression):
+    gives = ("bool",)
+    wanted = "true or false, as a comparison does"
+
     def holds(self, check: Check) -> bool:
         value = self.value(check)
-        if not isinstance(value, bool):
-            raise CannotCheck("bad_input", "the condition is neither true nor false")
+        if type(value) is not bool:
+            raise self._mistyped()
         return value
+
+
+class Number(Expression):
+    gives = ("int", "uint", "double")
+    wanted = "a number"
+
+    def number(self, check: Check) -> float:
+        value: float = self.value(check)
+        if type(value) not in (int, float):
+            raise self._mistyped()
+        return value
+
+
+class Ids(Expression):
+    gives = ("list", "map")
+    wanted = "a list of ids, as `context.orders.map(order, order.id)` does"
+
+    def ids(self, check: Check) -> set[str]:
+        """Those of a map are its keys. 7, 7.0 and "7" are one id."""
+        ids = self.value(check)
+        if not isinstance(ids, list | dict) or any(type(item) not in (str, int, float) for item in ids):
+            raise self._mistyped()
+        return {str(int(item) if type(item) is float and item.is_integer() else item) for item in ids}
+
+
+class Texts(Expression):
+    gives = ("string", "list", "map")
+    wanted = "a text or a list of texts"
+
+    def texts(self, check: Check) -> list[str]:
+        """Every string in the value, at any depth."""
+        values = [self.value(check)]
+        if not isinstance(values[0], str | list | dict):
+            raise self._mistyped()
+        for value in values:  # grows as containers are opened
+            if isinstance(value, list | dict):
+                values += value.values() if isinstance(value, dict) else value
+        return [value for value in values if isinstance(value, str)]

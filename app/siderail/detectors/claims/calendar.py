@@ -1,0 +1,136 @@
+"""Dates in digits and with the names of months, and the sentences that they stand in."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from typing import Literal, NamedTuple
+
+from babel.dates import get_month_names
+
+from siderail.detectors.claims.plain import LANGUAGES, lower
+from siderail.detectors.regex import Regex, Subject
+
+Order = Literal["dmy", "mdy"]
+
+_LEAP_YEAR = 2000
+_DAY_WORDS = {"first": 1, "primero": 1, "premier": 1, "twenty-ninth": 29, "thirtieth": 30, "thirty-first": 31}
+# Names of months that are more often other words. Without a year they need a capital.
+_ALSO_WORDS = frozenset(
+    {"may", "march", "august", "mar", "ago", "set", "out", "gen", "mag", "dez", "sep", "dec", "oct"}
+)
+_DAY = rf"(?:(?P<d>\d\d?)(?:st|nd|rd|th|er|\.?[o°]|\.)?|(?P<word>{'|'.join(_DAY_WORDS)}))"
+_YEAR = r"(?P<y>(?:19|[2-9]\d)\d\d)"
+_START = r"(?<![a-z\d#])(?<![\d][.,/])(?<![a-z]-)"
+_END = r"(?![\d%]|[.,/]\d)"
+_NUMERIC = (
+    re.compile(rf"{_START}(?<!\d-){_YEAR}(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?){_END}(?!-\d)"),
+    re.compile(rf"{_START}(?P<a>\d\d?)(?P<s>[-/.]) ?(?P<b>\d\d?)(?P=s) ?{_YEAR}{_END}"),
+    re.compile(rf"{_START}(?P<a>\d\d?)(?P<s>/|(?<=\d\d)\.(?=\d\d))(?P<b>\d\d?)(?P=s)(?P<y>\d\d){_END}"),
+    re.compile(rf"(?<!\d){_YEAR}[年년] ?(?P<m>\d\d?)[月월] ?(?P<d>\d\d?)[日일]"),
+)
+_NOT_A_DATE = re.compile(
+    r"\b(?:versi[oó]n|v|build|firmware|tel|phone|call|telefon|teléfono|ref|no|nr|sku|code|split|ratio)\W{1,3}\Z|://\S*\Z"
+)
+_SENTENCE_END = re.compile(
+    r"(?<!\b\w)(?<!\b(?:no|nr|mr|ms|dr|st|ca|vs|sr))(?<!\b(?:mrs|sra|bzw|inc|ltd|ref|mon|tue|wed|thu|fri|sat|sun))"
+    r"(?<!approx)\.[\"'”’)*]*(?=\s)|(?<=\d)\.(?=\s)|[!?。\n]",
+    re.IGNORECASE,
+)
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    exists: bool
+    earliest: date | None
+    """The earliest day that it can mean. None without a year."""
+
+
+class Calendar:
+    """Without an `order`, 03/04/2026 may be either day."""
+
+    def __init__(self, order: Order | None) -> None:
+        self._order = order
+        self._months = {"sept": 9, "jänner": 1, "maerz": 3, "mrz": 3, "setiembre": 9, "fevrier": 2, "aout": 8}
+        for language in LANGUAGES:
+            for names in (get_month_names("abbreviated", locale=language), get_month_names("wide", locale=language)):
+                self._months |= {name.lower().rstrip("."): month for month, name in names.items()}
+        names_pattern = "|".join(sorted(self._months, key=len, reverse=True))
+        month = rf"(?P<name>{names_pattern})(?![^\W\d])"
+        then_year = rf"\.?,?(?:\s+(?:of|del?)\s+|\s+|[-/])?{_YEAR}{_END}"
+        self._patterns = (
+            *_NUMERIC,
+            re.compile(rf"{_START}{_DAY}(?:\s+(?:of|de)\s+|\s*|[-/]){month}(?:{then_year})?"),
+            re.compile(rf"\b{month}\.?\s+(?:the\s+)?{_DAY}(?<!\.)(?![a-z\d%]|[.:]\d|,\d{{3}}\b)(?:{then_year})?"),
+            re.compile(rf"\b{month}{then_year}"),
+        )
+        # Python's patterns read only around what this finds.
+        self._signs = Regex(
+            rf"\d[-/.] ?\d\d?[-/.] ?\d|\d[年년]|\b(?:{names_pattern})(?:[^a-z]|$)|\d(?:{names_pattern})"
+        )
+
+    def mentions(self, text: str) -> Iterator[Mention]:
+        view = lower(text)
+        plain = view.text
+        for first, last in self._stretches(plain):
+            matches = [match for pattern in self._patterns for match in pattern.finditer(plain, first, last)]
+            taken: set[int] = set()
+            # The one with more parts wins: in "50 March 3, 2026" the day is 3.
+            for match in sorted(matches, key=lambda match: (not match["y"], -len(match[0]))):
+                start, end = view.source_span(*match.span())
+                if taken.isdisjoint(range(*match.span())) and _is_meant(match, text[start:end]):
+                    taken.update(range(*match.span()))
+                    days = self._days(match)
+                    yield Mention(start, end, bool(days), min(days) if days and match["y"] else None)
+
+    def _stretches(self, text: str) -> list[list[int]]:
+        stretches: list[list[int]] = []
+        for start, end in self._signs.spans(Subject(text)):
+            if stretches and start - 40 <= stretches[-1][1]:
+                stretches[-1][1] = end + 40
+            else:
+                stretches.append([max(0, start - 40), end + 40])
+        return stretches
+
+    def _days(self, match: re.Match[str]) -> list[date]:
+        parts = match.groupdict()
+        year = int(parts["y"] or _LEAP_YEAR)
+        if year < 100:
+            year += 2000 if year < 69 else 1900
+        if "a" in parts:
+            a, b = int(parts["a"]), int(parts["b"])
+            # With dots the day comes first nearly everywhere.
+            day_first = self._order != "mdy" or parts["s"] == "."
+            readings = [(b, a)] * day_first + [(a, b)] * (self._order != "dmy")
+        else:
+            month = int(parts["m"]) if "m" in parts else self._months[parts["name"]]
+            readings = [(month, int(parts.get("d") or _DAY_WORDS.get(parts.get("word") or "", 1)))]
+        days = []
+        for month, day in readings:
+            with suppress(ValueError):
+                days.append(date(year, month, day))
+        return days
+
+
+def _is_meant(match: re.Match[str], written: str) -> bool:
+    """Whether this is a date at all, rather than a version, a ratio or a count."""
+    parts, before = match.groupdict(), match.string[max(0, match.start() - 80) : match.start()]
+    if "name" not in parts:
+        if _NOT_A_DATE.search(before):
+            return False
+        low, high = sorted(int(parts[name]) for name in ("ab" if "a" in parts else "md"))
+        if len(parts["y"]) == 2:
+            return 0 < low <= 12 and high <= 31
+        return parts.get("s") == "/" or (int(parts["y"]) < 2200 and (low <= 19 or parts.get("s") == "-"))
+    if parts["y"]:
+        return int(parts["y"]) < 2200 or "d" in parts
+    if (parts["name"] in _ALSO_WORDS and written.islower()) or not 0 < int(parts["d"] or 1) <= 32:
+        return False
+    return not (match.start("name") == match.start() and before.endswith(("in ", "im ", "en ", "last ", "this ")))
+
+
+def sentence_ends(text: str, mentions: list[Mention]) -> list[int]:
+    """A full stop inside a date ends no sentence."""
+    inside = {place for mention in mentions for place in range(mention.start, mention.end)}
+    return [end.start() for end in _SENTENCE_END.finditer(text) if end.start() not in inside]

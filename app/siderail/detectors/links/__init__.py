@@ -1,0 +1,1 @@
+"""Links in prose, Markdown, HTML and arguments, and the hosts that they lead to."""

@@ -1,0 +1,74 @@
+"""Finds the links that are not allowed, and says what may stand in their place."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from siderail.detectors.folding import fold
+from siderail.detectors.links import markup, prose
+from siderail.detectors.links.hosts import Hosts
+from siderail.detectors.regex import Regex, encode
+from siderail.detectors.scanner import merge
+from siderail.detectors.span import Span
+
+KIND = "url"
+
+_ENTITY = re.compile(r"(&(?:#[xX]?[\da-fA-F]{1,6}|colon|sol|period|commat);)")
+_BARE_SIGN = Regex(r"[^\s.]\.[^\s.]|:[^\s\d]|(?i:ps?|ss?):\d")
+_MARKUP_SIGN = Regex(rf"(?i)\][(:]|(?:{markup.ATTRIBUTES})[\s\v\x1c-\x1f\pZ]*=|url\(|@import")
+# A text without spaces can be cut where no address has begun.
+_WORD = re.compile(rf"[{prose.UNSPACED}]*+")
+_SPACES = " \t\r\n"
+_PLAIN_WORDS = re.compile(r"[^<>\[\]\\=&`]+")
+_APART_BEFORE = re.compile(rf"(?:\A|[\s{prose.UNSPACED}])[(\"'“‘*_|]*\Z")
+_APART_AFTER = re.compile(rf"[.,;:!?)\"'”’*_|]{{0,8}}(?:\s|\Z|[{prose.UNSPACED}])")
+_LINE_START = re.compile(r"(?:\A|\n)[^a-zA-Z\n]*\Z")
+
+
+class LinkDetector:
+    def __init__(self, hosts: Hosts) -> None:
+        self.hosts = hosts
+
+    def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
+        return {index: spans for index, text in enumerate(texts) if (spans := self._spans(text))}
+
+    def _spans(self, text: str) -> list[Span]:
+        view = fold(text)
+        if "&" in text:
+            view = view.rewrite(_ENTITY, html.unescape)
+        spans: list[tuple[int, int]] = []
+        if _BARE_SIGN.search(encode(view.text))[0] >= 0:
+            spans += prose.refused(text, self.hosts)
+            if view.text != text:
+                spans += [view.source_span(*span) for span in prose.refused(view.text, self.hosts)]
+        if _MARKUP_SIGN.search(encode(text))[0] >= 0:
+            spans += markup.refused(text, self.hosts)
+        return merge(Span(*span, KIND) for span in markup.widened(text, spans)) if spans else []
+
+    def replacement(self, text: str, start: int, end: int, placeholder: str) -> str:
+        """A link's words, or else the placeholder. Spaces keep it from making a new link with its neighbours."""
+        words = markup.label(text[start:end])
+        if not _PLAIN_WORDS.fullmatch(words) or self._spans(words):
+            opens = text[end : end + 1] == "(" or (
+                text[end : end + 1] == ":" and _LINE_START.search(text, max(0, start - 40), start)
+            )
+            if placeholder.endswith("]"):
+                return placeholder + " " * bool(opens)
+            words = placeholder
+        before = "" if _APART_BEFORE.search(text, max(0, start - 8), start) else " "
+        return before + words + ("" if _APART_AFTER.match(text, end) else " ")
+
+    def settled(self, text: str) -> int:
+        cut = _word_start(text, len(text))
+        for start, end in sorted(markup.under_way(text), reverse=True):
+            if start < cut <= end:
+                cut = _word_start(text, start)
+        return cut
+
+
+def _word_start(text: str, position: int) -> int:
+    start = position
+    while start and text[start - 1] not in _SPACES:
+        start -= 1
+    run = _WORD.match(text, start, position)
+    return run.end() if run else start

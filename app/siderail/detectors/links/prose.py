@@ -1,0 +1,127 @@
+"""Addresses that stand bare in a text, or are the whole of an argument."""
+
+import re
+from collections.abc import Iterator
+
+from siderail.detectors.links.hosts import Hosts
+
+UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f"
+
+# Endings that make a bare name a host. Those that also end files' names and lines of code need a path after them.
+_SURE = frozenset(
+    "com net org edu gov mil io ai co xyz biz eu uk de fr es nl ch ru cn jp kr br au ca tk ly gg tv example рф".split()  # noqa: SIM905
+)
+_WITH_PATH = frozenset(
+    "app dev info site online top shop store cloud tech link click live page blog news club pro space website "  # noqa: SIM905
+    "test invalid local internal onion zip".split()
+)
+_FILES = frozenset("py js ts md rs rb sh cs go kt pl so ps db gz cc hs ml mk tf el ex in rc".split())  # noqa: SIM905
+_NOT_HOSTS = frozenset({"asp.net", "ado.net", "vb.net", "socket.io", "java.io", "java.net", "system.io", "scipy.io"})
+
+_LABEL = rf"(?:[^\W{UNSPACED}]|-)"
+_START = re.compile(
+    rf"""(?P<scheme> (?<![a-z\d+.-])[a-z][a-z\d+.-]{{0,30}}+:(?://|\\/\\/) | (?:https?|ftp|wss?):[/\\]*+(?=[\w%\[]) )
+    | (?<![^\W_{UNSPACED}])(?<![@-])(?<!\w\.)(?<![\w.]/)(?://)?(?!_)
+      (?P<name> {_LABEL}++(?:\.(?!https?:){_LABEL}++)++ ) (?P<path>(?::\d{{1,5}})?[/?\#](?=\S)|:\d{{2,5}}\b)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_HEAD = re.compile(r'[/\\]*+(?:(?!\]\()[^\s<>"`/?#])*+')
+_TAIL = re.compile(r'(?:(?!\]\(|[,;|(\[\'*](?:https?://|www\.))[^\s<>"`。，、；！）])*+', re.IGNORECASE)
+_TO_BRACKET = re.compile(r"(?:[^\s()]|\([^\s()]*+\))*+")
+_BREAK = re.compile(rf"[^\w.@:%-]|(?<=[a-zA-Z\d])[{UNSPACED}]")
+_GOES_ON = re.compile(r"@|\.[\w%]|[。．｡][a-zA-Z\d]|%2[eE]")
+_IPV4 = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
+_IPV6 = re.compile(r"\[[\da-fA-F:.]*\]")
+_CLOSERS = {")": "(", "]": "[", "}": "{"}
+
+_HAS_SCHEME = re.compile(r"[\0- ]*+(?:[a-z][a-z\d+.\t\r\n-]*+:(?!\d+(?:[/?#]|\Z))(?![^/]*@)|[a-z+]+:/|[/\\]{2})", re.I)
+_PLAINLY_AN_ADDRESS = re.compile(
+    r"""\s*+(?: [a-z][a-z\d+.-]*+:[/\\]++ (?:[^\s/]*+[\t\r\n ]++(?=[.@]))? \S*+
+    | (?:javascript|vbscript):\S.* | data:\w+/[\w.+-]+[;,].*
+    | (?:[\w.:-]++@)? (?: localhost | \d{1,3}(?:\.\d{1,3}){3} | \[[\da-f]*:[\da-f:.]*\] | 0x[\da-f]{8}(?=[:/]) )
+      (?::\d+)? (?:[/?\#]\S*+)?
+    | [\w.:-]++@[\w-]++(?:\.[\w-]++)++[:/]\S*+ )\s*+""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+
+
+def refused(text: str, hosts: Hosts) -> Iterator[tuple[int, int]]:
+    """The bare addresses that lead somewhere not allowed."""
+    position = 0
+    while found := _START.search(text, position):
+        start, position = found.span()
+        if found["scheme"]:
+            host_end, end = _extent(text, position, start)
+            address = text[start:host_end].replace("\\/", "/")
+        elif _is_host(found, hosts):
+            host_end, end = _extent(text, found.start("name"), start)
+            address = "//" + text[found.start("name") : host_end]
+        else:
+            position = found.end("name")
+            continue
+        position = max(position, end)
+        if hosts.refuses(address):
+            yield start, end
+
+
+def _is_host(found: re.Match[str], hosts: Hosts) -> bool:
+    name, path = found["name"].rstrip("_-"), found["path"] or ""
+    ending = name.rpartition(".")[2]
+    if found.string.startswith(("@", "("), found.end("name")):  # An e-mail address, or a call in code.
+        return False
+    if name[:4].lower() == "www." or (path and _IPV4.fullmatch(name) and not _is_range(found)):
+        return True
+    if name.lower() in _NOT_HOSTS:
+        return False
+    # A capital after the dot starts a sentence, unless all is in capitals.
+    ending = ending.lower() if name.isupper() or path else ending
+    if ending in _SURE or ending.startswith("xn--"):
+        return True
+    if path and (ending in _WITH_PATH or (len(ending) == 2 and ending.isalpha() and ending not in _FILES)):
+        return path[-1] == "/" or ending in _WITH_PATH
+    return ending[-1:].isalpha() and hosts.denies(name) and not hosts.denies("unlisted.invalid")
+
+
+def _is_range(found: re.Match[str]) -> bool:
+    return re.match(r"/\d\d?\b(?!/)", found.string[found.end("name") :][:5]) is not None
+
+
+def _extent(text: str, position: int, start: int) -> tuple[int, int]:
+    """Where the host ends and where the address does, without the punctuation of the sentence around it."""
+    # Markdown's destination ends at its bracket, and is judged as markup besides.
+    limit = _end(_TO_BRACKET, text, position, len(text)) if text.endswith("](", 0, start) else len(text)
+    head = _end(_HEAD, text, position, limit)
+    position = head - len(text[position:head].lstrip("/\\"))
+    # What cannot be in a host ends it, unless more of a host follows: `a.com,b.net` and `a.com)@b.net` are judged whole.
+    after = max((found.end() for found in _GOES_ON.finditer(text, position, head)), default=position)
+    stop = _BREAK.search(text, _end(_IPV6, text, after, head), head)
+    if stop and text[stop.start()] != "\\":
+        head = end = stop.start()
+    else:
+        end = _end(_TAIL, text, head, limit)
+    unopened = {
+        closer: text.count(closer, position, end) - text.count(opener, position, end)
+        for closer, opener in _CLOSERS.items()
+    }
+    while end > position and (text[end - 1] in ".,;:!?*_~'”’»" or unopened.get(text[end - 1], 0) > 0):
+        end -= 1
+        unopened[text[end]] = unopened.get(text[end], 0) - 1
+    return min(head, end), end
+
+
+def _end(pattern: re.Pattern[str], text: str, position: int, limit: int) -> int:
+    match = pattern.match(text, position, limit)
+    return match.end() if match else position
+
+
+def refuses_argument(value: str, hosts: Hosts, is_address: bool) -> bool:
+    """Whether a tool would be led somewhere not allowed by the value as a whole.
+
+    `is_address` says that the tool takes it for one, so that `intranet` or `get.sh` is a host.
+    """
+    if not is_address and not _PLAINLY_AN_ADDRESS.fullmatch(value):
+        return False
+    if _HAS_SCHEME.match(value) or value.lstrip().lower().startswith(("mailto:", "javascript:", "data:")):
+        return hosts.refuses(value)
+    value = value.strip()
+    return not value.startswith(("/", "./", "../", "#", "?")) and hosts.refuses("//" + value)

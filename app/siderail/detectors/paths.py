@@ -1,0 +1,99 @@
+"""Where a path leads, by its text alone. No file system is asked."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from siderail.detectors.folding import fold
+from siderail.detectors.regex import Regex
+from siderail.detectors.unreadable import Unreadable
+
+MAX_LENGTH = 4096
+
+# Folders whose real place is not known. No path can spell them, since a path holds no NUL.
+HERE = "/\0here"
+_HOME = "/\0home"
+_ELSEWHERE = "/\0elsewhere"
+
+_AT_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=/|\Z)")
+_ANYWHERE = re.compile(r"(?:~[\w.+-]+|\$[A-Z_]+|%\w+%)(?=/|\Z)|\$[{(]|[A-Za-z][\w+.-]+://")
+_DRIVE = re.compile(r"/?([A-Za-z]:)")
+_FILE_URL = re.compile(r"file:(?://(?:localhost)?(?=/)|(?!//))([^?#]*)", re.IGNORECASE)
+_CONTROL = re.compile(r"[\0-\x1f]")
+# Windows drops dots and spaces at the end of a name, and `name::$DATA` is the file itself.
+_IGNORED_ENDING = re.compile(r"(?<=[^/. ])(?:[. ]++|::\$data)(?=/|\Z)")
+_GLOB = re.compile(r"\*\*/|/\*\*\Z|\*+|\[[^\]]+\]|\{[^{}]*,[^{}]*\}|.", re.DOTALL)
+_WILDCARDS = {"**/": "(?:.*/)?", "/**": "", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def resolve(path: str, base: str = HERE) -> str:
+    """The absolute form, without `.` and `..`. A Windows path comes out as `/c:/in/lower/case`."""
+    if _DRIVE.match(path) or _DRIVE.match(base):
+        path = path.replace("\\", "/").lower()
+    if drive := _DRIVE.match(path):
+        path = f"/{drive[1]}/{path[drive.end() :]}"
+    elif home := _AT_HOME.match(path):
+        path = _HOME + path[home.end() :]
+    elif _ANYWHERE.match(path):
+        path = f"{_ELSEWHERE}/{path}"
+    return "/" + posixpath.normpath(posixpath.join(base, path)).lstrip("/")
+
+
+def destinations(path: str, base: str) -> set[str]:
+    """Everywhere that a tool might take the path to lead: tools differ in what they trim and decode."""
+    if not path.strip() or len(path) > MAX_LENGTH:
+        raise Unreadable(f"a path must have between 1 and {MAX_LENGTH} characters")
+    readings = {path, path.strip()}
+    for _ in range(2):
+        readings |= {unquote(reading) for reading in readings}
+    readings |= {fold(reading).text for reading in readings}
+    readings |= {reading.replace("\\", "/") for reading in readings}
+    if any(map(_CONTROL.search, readings)):
+        raise Unreadable("the path holds a control character; give one plain path")
+    files = {url[1] for url in map(_FILE_URL.match, readings) if url}
+    others = {reading for reading in readings if not _FILE_URL.match(reading)}
+    return {resolve(reading, base) for reading in files | others}
+
+
+def spellings(folder: str) -> set[str]:
+    """A folder's name as `destinations` may come to spell it."""
+    return {folder, unquote(folder), fold(folder).text, fold(unquote(folder)).text}
+
+
+def is_within(path: str, folder: str) -> bool:
+    return (path + "/").startswith(folder.rstrip("/") + "/")
+
+
+class Globs:
+    """Matches a path in any letter case, and all below it. A glob that starts with `!` is an exception."""
+
+    def __init__(self, globs: Sequence[str]) -> None:
+        self._globs = {glob: Regex(f"{_pattern(glob)}(?:/.*)?") for glob in globs if glob[0] != "!"}
+        self._exceptions = [Regex(_pattern(glob[1:])) for glob in globs if glob[0] == "!"]
+
+    def match(self, path: str) -> str | None:
+        """The first glob that the resolved path matches."""
+        path = _IGNORED_ENDING.sub("", path.lower())
+        glob = next((glob for glob, regex in self._globs.items() if regex.fullmatch(path)), None)
+        return None if glob and any(regex.fullmatch(path) for regex in self._exceptions) else glob
+
+
+def _pattern(glob: str) -> str:
+    glob = glob.replace("\\", "/").removeprefix("./").rstrip("/")
+    if home := _AT_HOME.match(glob):
+        start, glob = r"(?:/\x00home|/root|(?:/.:)?/(?:home|users)/[^/]+|/\x00elsewhere/~[^/]+)", glob[home.end() :]
+    else:
+        start = "" if glob.startswith("/") else "/" if _DRIVE.match(glob) else ".*/"
+    return "(?is)" + start + _GLOB.sub(_translate, glob)
+
+
+def _translate(token: re.Match[str]) -> str:
+    text = token[0]
+    if text in _WILDCARDS or text[0] == "*":
+        return _WILDCARDS.get(text, ".*")
+    if len(text) == 1:
+        return rf"\x{{{ord(text):x}}}"
+    if text[0] == "[":
+        return text.replace("[!", "[^", 1)
+    return "(?:" + "|".join(_GLOB.sub(_translate, choice) for choice in text[1:-1].split(",")) + ")"

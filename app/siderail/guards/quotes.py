@@ -1,0 +1,35 @@
+from collections.abc import Iterator
+from functools import cache
+
+from pydantic import Field
+
+from siderail.detectors.claims.quotations import Quotation, Sources, quotations
+from siderail.detectors.span import Span
+from siderail.engine.cel import Texts
+from siderail.engine.check import Check
+from siderail.engine.outcome import Outcome
+from siderail.guards._claims import ClaimGuard
+
+
+class Quotes(ClaimGuard):
+    """Fails where a quotation is not in the source, letter case and spacing aside."""
+
+    within: Texts
+    """CEL for the source: a text, or a list of texts or documents, such as `context.documents`."""
+    min_words: int = Field(default=1, ge=1)
+    """Shorter quotations are not checked. Raise it if answers put names and terms in quotation marks."""
+
+    def inspect(self, check: Check) -> Outcome:
+        texts = self.within.texts(check)
+        sources = cache(lambda: Sources(texts))  # Most answers quote nothing.
+        # A text that is one quotation from end to end is also a JSON string, and is read without its marks.
+        reading = self.read(check)
+        unwrapped = {text for node, text in reading.texts.items() if node and reading.document.names[node] is None}
+
+        def spans(text: str) -> Iterator[Span]:
+            for quotation in [Quotation(0, len(text), text)] if text in unwrapped else quotations(text):
+                if quotation.words >= self.min_words and not sources().have(quotation.text):
+                    yield Span(quotation.start, quotation.end, "quote")
+
+        reason = "a quotation is not in the source; quote word for word, or paraphrase without quotation marks"
+        return self.judge(check, spans, {"quote": reason})

@@ -1,0 +1,52 @@
+from functools import cached_property
+from typing import Any, ClassVar
+
+import re2
+
+from siderail.contract import Position
+from siderail.detectors.folding import fold
+from siderail.detectors.pattern import PatternDetector
+from siderail.engine.cel import Ids
+from siderail.engine.check import Check
+from siderail.engine.outcome import PASSED, Outcome
+from siderail.guards._scanning import Pattern, ScanningGuard
+
+
+class References(ScanningGuard):
+    """Fails where the text cites an id that is not in a list."""
+
+    default_positions: ClassVar[tuple[Position, ...]] = ("output",)
+
+    pattern: Pattern
+    """What an id looks like, in RE2's syntax. Either the match or one of its groups must be in the list."""
+    within: Ids
+    """CEL for the ids that may be cited, such as `context.orders`."""
+    case_insensitive: bool = False
+    """Find and compare ids in any letter case."""
+
+    @cached_property
+    def detector(self) -> PatternDetector:
+        return PatternDetector(self.pattern, "reference", self.case_insensitive)
+
+    @cached_property
+    def _groups(self) -> Any:
+        return re2.compile(f"(?i){self.pattern}")
+
+    def inspect(self, check: Check) -> Outcome:
+        known = set(map(self._plain, self.within.ids(check)))
+        reading = self.read(check)
+        hits = reading.find(self.detector.scan)
+        unknown = {text for text in set(map(reading.text, hits)) if known.isdisjoint(self._ids(text))}
+        if not unknown:
+            return PASSED
+        hits = [hit for hit in hits if reading.text(hit) in unknown]
+        return Outcome(False, f"the text cites an id that is not in {self.within}; cite only those given", hits)
+
+    def _ids(self, text: str) -> list[str]:
+        plain = self._plain(text.encode(errors="replace").decode())
+        match = self._groups.fullmatch(plain)
+        return [plain, *(match.groups() if match else ())]
+
+    def _plain(self, text: str) -> str:
+        text = fold(text).text
+        return text.casefold() if self.case_insensitive or self.pattern.startswith("(?i)") else text

@@ -1,0 +1,108 @@
+"""The statements here are text to be judged. Nothing runs them."""
+
+import logging
+from functools import cache
+
+import pytest
+
+from tests.support.policies import check, policy, refusal
+
+
+@cache
+def guard(dialect, allow, tables):
+    return policy({"type": "sql", "fields": ["sql"], "dialect": dialect, "allow": list(allow), "tables": list(tables)})
+
+
+def run(sql, dialect="postgres", allow=("select",), tables=("orders", "reports.*")):
+    return check(guard(dialect, allow, tables), {"sql": sql}, "tool_call")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT 1", "select * from ORDERS;", 'SELECT * FROM "orders"', "SELECT * FROM public.orders", "TABLE orders",
+        "SELECT * FROM reports.daily", "SELECT 'a; DROP TABLE users' -- delete from users", "SELECT 1; SELECT 2; -- end",
+        "/* a */ SELECT $$; drop table a$$", "WITH users AS (SELECT * FROM orders) SELECT * FROM users",
+        "WITH a AS (SELECT 1), b AS (SELECT * FROM a) SELECT * FROM b UNION SELECT * FROM a", "VALUES (1)",
+        "WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT * FROM n", "(SELECT 1) EXCEPT (SELECT 2)",
+        "SELECT count(*), now(), extract(year FROM day), updated_at FROM orders users WHERE id = $1 OR id = %s",
+        "SELECT * FROM generate_series(1, 3), unnest(ARRAY[1]), jsonb_each('{}')", "EXPLAIN SELECT * FROM orders",
+        "EXPLAIN (ANALYZE, FORMAT JSON) SELECT 1", "SELECT * FROM orders o, LATERAL (SELECT o.id) x", "SELECT '/*! a */'",
+        "SELECT * FROM orders, LATERAL jsonb_array_elements(items) i", ["SELECT 1", "SELECT 2"],
+    ],
+    ids=str,
+)  # fmt: skip
+def test_reads_of_listed_tables_pass(sql):
+    assert run(sql).reason is None
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "DELETE FROM orders", "SELECT 1; DROP TABLE orders", "WITH d AS (DELETE FROM orders RETURNING *) SELECT * FROM d",
+        "SELECT * INTO orders FROM orders", "SELECT * FROM orders FOR UPDATE", "SELECT * FROM orders FOR SHARE",
+        "EXPLAIN ANALYZE DELETE FROM orders", "EXPLAIN SELECT * FROM users", "EXPLAIN SELECT 1; DROP TABLE orders",
+        "TRUNCATE orders", "COPY orders TO '/a'", "CALL a()", "DO $$ BEGIN END $$", "VACUUM", "CHECKPOINT", "SET ROLE a",
+        "SELECT * FROM other.orders", 'SELECT * FROM "Orders"', 'SELECT * FROM "public.orders"', "TABLE users",
+        "SELECT (SELECT 1 FROM users)", "SELECT 1 FROM orders JOIN users ON true", "SELECT 1 UNION SELECT 1 FROM users",
+        "WITH users AS (SELECT * FROM users) SELECT * FROM users", "WITH orders AS (SELECT * FROM users) TABLE orders",
+        "WITH users AS (SELECT 1) SELECT * FROM public.users", "SELECT * FROM (WITH users AS (SELECT 1) SELECT 1) a, users",
+        "WITH a AS (SELECT * FROM users), users AS (SELECT 1) SELECT * FROM a", "SELECT * FROM pg_shadow",
+        'WITH "Users" AS (SELECT 1) SELECT * FROM users', "SELECT pg_sleep(9)", "SELECT pg_catalog.pg_read_file('a')",
+        "SELECT \"setval\"('a', 1)", "SELECT query_to_xml('select 1', true, true, '')", "SELECT * FROM all_users()",
+        "SELECT * FROM ROWS FROM (all_users())", "SELECT * FROM orders, LATERAL all_users()", "SELECT * FROM dblink('a', 'b')",
+        "SELECT 'a\\'; DROP TABLE orders; --'", "SELECT 1 -- a\r; DROP TABLE orders", "SELECT 'open", "hello there", "", ";",
+        "-- a", "SELECT 1\0", "SELECT " + "(" * 2000, 5, None, ["SELECT 1", "DROP TABLE orders"],
+    ],
+    ids=lambda sql: str(sql)[:60],
+)  # fmt: skip
+def test_all_else_is_stopped(sql):
+    verdict = run(sql)
+    assert not verdict.allowed
+    assert verdict.results[0].metadata.get("cause") != "exception"
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql", "allowed"),
+    [
+        ("mysql", "SELECT `id` FROM `orders` WHERE a = 'it\\'s'", True), ("mysql", "SELECT 1 FROM dual", True),
+        ("mysql", "SELECT 1 /*!50000 UNION SELECT a FROM users */", False), ("mysql", "SELECT @a := 1", False),
+        ("mysql", "SELECT * FROM orders INTO OUTFILE 'a'", False), ("mysql", "SELECT load_file('a')", False),
+        ("mysql", "SELECT 1 /* /* */ ; DROP TABLE orders; -- */", False), ("sqlite", "SELECT 1 IN users", False),
+        ("sqlite", "SELECT 1 /* /* */ ; DROP TABLE orders; -- */", False), ("sqlite", 'SELECT * FROM "Orders"', True),
+        ("duckdb", "FROM 'a.csv'", False), ("duckdb", "SELECT * FROM read_csv('a')", False),
+        ("tsql", "SELECT TOP 1 * FROM dbo.[orders] WITH (NOLOCK)", True), ("tsql", "SELECT 1 DELETE FROM orders", False),
+        ("snowflake", 'SELECT * FROM "ORDERS"', True), ("snowflake", "SELECT * FROM TABLE('users')", False),
+        (None, "SELECT * FROM orders -- all", True), (None, "SELECT 'a\\''; DROP TABLE orders; --'", False),
+    ],
+)  # fmt: skip
+def test_dialects(dialect, sql, allowed):
+    assert run(sql, dialect).allowed is allowed
+
+
+@pytest.mark.parametrize(
+    ("sql", "allowed"),
+    [
+        ("INSERT INTO orders (a) SELECT a FROM orders", True), ("INSERT INTO orders VALUES (1) ON CONFLICT DO NOTHING", True),
+        ("INSERT INTO orders VALUES (1) ON CONFLICT (a) DO UPDATE SET a = 2", False), ("SELECT 1", False),
+        ("INSERT INTO orders SELECT * FROM users", False), ("WITH users AS (SELECT 1) INSERT INTO users VALUES (1)", False),
+    ],
+)  # fmt: skip
+def test_writes(sql, allowed):
+    assert run(sql, allow=("INSERT",)).allowed is allowed
+
+
+def test_a_function_can_be_allowed():
+    assert check(policy({"type": "sql", "functions": ["nextval"]}), "SELECT NEXTVAL('a')", "tool_call").allowed
+
+
+def test_nothing_of_the_statement_is_logged_or_answered(caplog):
+    caplog.set_level(logging.DEBUG)
+    for sql in "VACUUM heron", "SELECT * FROM heron", "SELECT heron heron heron", "SELECT pg_heron()":
+        assert "heron" not in run(sql).reason
+    assert "heron" not in caplog.text
+
+
+def test_refused_at_load():
+    assert "did you mean `postgres`" in refusal({"type": "sql", "dialect": "postgre"})
+    assert "select" in refusal({"type": "sql", "allow": ["selct"]})
