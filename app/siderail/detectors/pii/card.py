@@ -101,14 +101,14 @@ def _judge_grouped(text: str, start: int, end: int) -> list[tuple[int, int]]:
 
 
 def _cards_in_a_row(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    """In a table, only cards that follow one another from the row's start, with little left over."""
+    """In a table, only cards that follow one another from the row's start, or one with its date and code."""
     cards = []
     while card := _IN_A_ROW.match(text, start, end):
         if not _is_card(card[1], _COMMON_NUMBER):
             break
         cards.append(card.span(1))
         start = card.end()
-    return cards if len(cards) > 1 or end - start < 6 else []
+    return cards if len(cards) > 1 or end - start <= len(" 1229 123") else []
 
 
 def _in_iban(text: str, above: int, start: int) -> bool:
