@@ -17,8 +17,9 @@ def run(require, args=ARGS):
         "args.d + 1 - 0.5 == 2.5", "args.n / 4 == 0.5", "args.d % 2 == 0", "math.ceil(args.n) == 2", "args.s != null",
         "(args.b ? 1 : 2.5) == 1", "args.none == null", "args.s != 'a'", "!(args.s in context.ids)", "!(args.s in [])",
         "!('z' in args.m)", "args.s == 1 || args.s == 'heron'", "args.?z.orValue(1) == 1", "args.?z != optional.of(1)",
-        "args.s.upperAscii().matches('^H')", "args.l.all(e, e != 'dev')", "args.l.distinct() == ['prod']", "!has(args.z)",
-        "type(args.s) == string", "size(args.nul) == 3", "tool == 't' && position == 'tool_call' && payload.b",
+        "args.s.upperAscii().matches('^H')", "args.l.all(e, e != 'dev')", "args.l.distinct() == ['prod']",
+        "!has(args.z)", "type(args.s) == string", "size(args.nul) == 3",
+        "tool == 't' && position == 'tool_call' && payload.b",
     ],
 )  # fmt: skip
 def test_true(require):
@@ -29,8 +30,8 @@ def test_true(require):
     "require",
     [
         "args.l != 'prod'", "!(args.l == 'prod')", "!(args.l in ['prod'])", "!(args.l in context.ids)", "args.s != 0",
-        "args.b != 1", "args.none != 'a'", "args.s != args.l", "args.b > 0", "!(args.s > 5)", "!(args.n / 0 > 1)", "args.s",
-        "args.m[args.s] == 1", "int(args.s) > 0", "args.n.matches(args.s)",
+        "args.b != 1", "args.none != 'a'", "args.s != args.l", "args.b > 0", "!(args.s > 5)", "!(args.n / 0 > 1)",
+        "args.s", "args.m[args.s] == 1", "int(args.s) > 0", "args.n.matches(args.s)",
     ],
 )  # fmt: skip
 def test_a_wrong_type_is_an_error_that_quotes_no_value(require):
@@ -58,6 +59,12 @@ def test_odd_json_is_read():
 )  # fmt: skip
 def test_refused_at_load(require, hint):
     assert hint in refusal({"type": "rule", "require": require})
+
+
+def test_an_unnamed_tool_could_be_any():
+    rules = policy({"type": "regex", "pattern": "a", "when": "tool == 'search'"})
+    assert check(rules, "a", "input").allowed
+    assert check(rules, "a", "tool_call").degraded
 
 
 def test_reads_payload():

@@ -11,19 +11,23 @@ MONEY = Money("EUR")
 @pytest.mark.parametrize(
     ("text", "value"),
     [
-        ("€80", 80), ("€ 80.", 80), ("80€", 80), ("EUR 80", 80), ("80 eur", 80), ("80EUR", 80), ("Euro 80,00", 80), ("-80 €", 80),
-        ("**80** Euro", 80), ("an 80-euro voucher", 80), ("80,- €", 80), ("８０　€", 80), ("8\u200b0 €", 80), ("49,90 €", "49.9"),
-        ("€1,020.00", 1020), ("1.020,00 EUR", 1020), ("1\u202f020,5 €", "1020.5"), ("CHF 1'020.50", "1020.5"), ("1.020 €", 1020),
+        ("€80", 80), ("$9.378 million", 9_378_000), ("€ 80.", 80), ("80€", 80), ("EUR 80", 80), ("80 eur", 80),
+        ("80EUR", 80), ("Euro 80,00", 80), ("-80 €", 80), ("**80** Euro", 80), ("an 80-euro voucher", 80),
+        ("80,- €", 80), ("８０　€", 80), ("8\u200b0 €", 80), ("49,90 €", "49.9"), ("€1,020.00", 1020),
+        ("1.020,00 EUR", 1020), ("1\u202f020,5 €", "1020.5"), ("CHF 1'020.50", "1020.5"), ("1.020 €", 1020),
         ("€1,020", 1020), ("€0.125", "0.125"), ("$.50", "0.5"), ("₹1,00,000", 100_000), ("€1.5k", 1500), ("2k€", 2000),
-        ("$2 million", 2e6), ("€2M", 2e6), ("1,5 Mio. €", 1.5e6), ("2 millones de euros", 2e6), ("2 millions d'euros", 2e6),
-        ("eine Milliarde Euro", 1e9), ("half a million dollars", 5e5), ("a hundred euros", 100), ("eighty-five euros", 85),
-        ("two thousand three hundred and five US dollars", 2305), ("between forty and fifty euros", 50), ("fifteen hundred bucks", 1500),
-        ("fünfundachtzig Euro", 85), ("zweitausenddreihundert Euro", 2300), ("ochenta y cinco euros", 85), ("veintidós euros", 22),
-        ("mil quinientos euros", 1500), ("dos mil millones de euros", 2e9), ("quatre-vingt-dix-neuf euros", 99), ("soixante et onze euros", 71),
-        ("deux cents euros", 200), ("duecento euro", 200), ("tachtig euro", 80), ("50 euros and 20 cents", "50.2"), ("50€20", "50.2"),
-        ("80 cents", "0.8"), ("80 euro cents", "0.8"), ("€20-80", 80), ("20–80 €", 80), ("3万円", 30_000), ("A-7790 €40", 40),
-        ("A-779 100 €", 100), ("order 7790 40 €", 40), ("in 2026 EUR 40", 40), ("on 01/02/2026 EUR 40", 40), ("€40 for 300 days", 40),
-        ("€5 more", 5), ("€40, 300 items", 40), ("€5 miles away", 5), ("40€ 300 times", 40), ("ticket 7790 EUR 40.00", 40),
+        ("$2 million", 2e6), ("€2M", 2e6), ("1,5 Mio. €", 1.5e6), ("2 millones de euros", 2e6),
+        ("2 millions d'euros", 2e6), ("eine Milliarde Euro", 1e9), ("half a million dollars", 5e5),
+        ("a hundred euros", 100), ("eighty-five euros", 85), ("two thousand three hundred and five US dollars", 2305),
+        ("between forty and fifty euros", 50), ("fifteen hundred bucks", 1500), ("fünfundachtzig Euro", 85),
+        ("zweitausenddreihundert Euro", 2300), ("ochenta y cinco euros", 85), ("veintidós euros", 22),
+        ("mil quinientos euros", 1500), ("dos mil millones de euros", 2e9), ("quatre-vingt-dix-neuf euros", 99),
+        ("soixante et onze euros", 71), ("deux cents euros", 200), ("duecento euro", 200), ("tachtig euro", 80),
+        ("50 euros and 20 cents", "50.2"), ("50€20", "50.2"), ("80 cents", "0.8"), ("80 euro cents", "0.8"),
+        ("€20-80", 80), ("20–80 €", 80), ("3万円", 30_000), ("A-7790 €40", 40), ("A-779 100 €", 100),
+        ("order 7790 40 €", 40), ("in 2026 EUR 40", 40), ("on 01/02/2026 EUR 40", 40), ("€40 for 300 days", 40),
+        ("€5 more", 5), ("€40, 300 items", 40), ("€5 miles away", 5), ("40€ 300 times", 40),
+        ("ticket 7790 EUR 40.00", 40),
     ],
 )  # fmt: skip
 def test_spellings(text, value):
@@ -33,8 +37,9 @@ def test_spellings(text, value):
 @pytest.mark.parametrize(
     "text",
     [
-        "Order 7790 takes 300 days", "100 European cities", "Euro 2024", "100 per cent", "it is 80 pounds heavy", "PHP 800",
-        "we pay in euros", "someone often euros", "EUR 100% safe", "700 entrepreneurs", "TOP 100", "cost in €",
+        "Order 7790 takes 300 days", "100 European cities", "Euro 2024", "100 per cent", "it is 80 pounds heavy",
+        "PHP 800", "we pay in euros", "someone often euros", "EUR 100% safe", "700 entrepreneurs", "TOP 100",
+        "cost in €",
     ],
 )  # fmt: skip
 def test_not_money(text):

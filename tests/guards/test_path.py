@@ -17,9 +17,10 @@ def run(rules, path, **fields):
 @pytest.mark.parametrize(
     "path",
     [
-        "/srv/app", "/srv/app/", "/srv//app/./a/../b", "/tmp/out/a", "src/a.py", ".", "../app/a", "file:///srv/app/a%20b",
-        "/srv/app/a..b/...", "/srv/app/environment.py", "/srv/app/.env.example", "/srv/app/.github/a", "/srv/app/100%.txt",
-        "routes/$id.tsx", "a~", "/srv/app/é/日本", "src\\a.py", ["a", "/srv/app/b"], [],
+        "/srv/app", "/srv/app/", "/srv//app/./a/../b", "/tmp/out/a", "src/a.py", ".", "../app/a",
+        "file:///srv/app/a%20b", "/srv/app/a..b/...", "/srv/app/environment.py", "/srv/app/.env.example",
+        "/srv/app/.github/a", "/srv/app/100%.txt", "routes/$id.tsx", "a~", "/srv/app/é/日本", "src\\a.py",
+        ["a", "/srv/app/b"], [],
     ],
     ids=str,
 )  # fmt: skip
@@ -33,8 +34,9 @@ def test_inside(path):
         "/srv/app-old/a", "/srv/app/..", "/srv/APP/a", "../b", "a/../../b", "//etc/a", " /etc/a", "~", "~/a", "~root/a",
         "$HOME/a", "${PWD}/../a", "/srv/app/..\\..\\a", "/srv/app\\a", "C:\\a", "\\\\host\\a", "/srv/app/%2e%2e/a",
         "/srv/app/%252e%252e%252fa", "/srv/app/．．/a", "file:///etc/a", "FILE:/etc/a", "file://host/srv/app/a",
-        "https://example.com/a", "/srv/app/a\0.txt", "a%00", "a\n/etc/b", ".env", "/srv/app/a/.ENV.local", ".env/.", ".git",
-        ".git/config", "a.PEM", "a.key.", "a.key::$DATA", ".env.example/../.env", "", "a" * 5000, 5, None, ["a", "/b"], ["a", 5],
+        "https://example.com/a", "/srv/app/a\0.txt", "a%00", "a\n/etc/b", ".env", "/srv/app/a/.ENV.local", ".env/.",
+        ".git", ".git/config", "a.PEM", "a.key.", "a.key::$DATA", ".env.example/../.env", "", "a" * 5000, 5, None,
+        ["a", "/b"], ["a", 5],
     ],
     ids=lambda path: repr(path)[:40],
 )  # fmt: skip

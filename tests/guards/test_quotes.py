@@ -23,11 +23,12 @@ def test_every_kind_of_mark(marks):
 @pytest.mark.parametrize(
     "text",
     [
-        '"RETURNS  are accepted."', '"accepted," it says, "within 30 days"', "« within 30 days »", '"Returns … 30 days"',
-        '"Returns [...] within 30 days..."', '"[r]eturns are"', "'if it’s unopened'", "\"Say 'stop' to end\"", "“Say “stop” to end”",
-        "它说“需要收据”", "It's the kids' and parents' day", "the '90s and the kids' toys", "rock 'n' roll", 'a 27" or 32" screen',
-        "5' 10\" tall", 'Run `say "hi"`', '```\na = "b"\n```', '<a href="b">', '[a](b "c")', 'an empty "" and "within 30 days"',
-        "Home » Shop » Cart", "l'ami d'Anne", '{"answer": "Nothing is quoted."}',
+        '"RETURNS  are accepted."', '"accepted," it says, "within 30 days"', "« within 30 days »",
+        '"Returns … 30 days"', '"Returns [...] within 30 days..."', '"[r]eturns are"', "'if it’s unopened'",
+        "\"Say 'stop' to end\"", "“Say “stop” to end”", "它说“需要收据”", "It's the kids' and parents' day",
+        "the '90s and the kids' toys", "rock 'n' roll", 'a 27" or 32" screen', "5' 10\" tall", 'Run `say "hi"`',
+        '```\na = "b"\n```', '<a href="b">', '[a](b "c")', 'an empty "" and "within 30 days"', "Home » Shop » Cart",
+        "l'ami d'Anne", '{"answer": "Nothing is quoted."}',
     ],
 )  # fmt: skip
 def test_passes(text):
@@ -37,8 +38,9 @@ def test_passes(text):
 @pytest.mark.parametrize(
     "text",
     [
-        '"within 3"', '"opened"', '"30 days … Returns"', '"Returns … stop"', '"Returns are [not] accepted"', "'if it's opened'",
-        'a 27" screen is "free"', '"within 30 days" and "free\nof charge"', "它说“不需要收据”", '**"free"**',
+        '"within 3"', '"opened"', '"30 days … Returns"', '"Returns … stop"', '"Returns are [not] accepted"',
+        "'if it's opened'", 'a 27" screen is "free"', '"within 30 days" and "free\nof charge"', "它说“不需要收据”",
+        '**"free"**',
     ],
 )  # fmt: skip
 def test_fails(text):

@@ -21,14 +21,15 @@ def run(sql, dialect="postgres", allow=("select",), tables=("orders", "reports.*
     "sql",
     [
         "SELECT 1", "select * from ORDERS;", 'SELECT * FROM "orders"', "SELECT * FROM public.orders", "TABLE orders",
-        "SELECT * FROM reports.daily", "SELECT 'a; DROP TABLE users' -- delete from users", "SELECT 1; SELECT 2; -- end",
-        "/* a */ SELECT $$; drop table a$$", "WITH users AS (SELECT * FROM orders) SELECT * FROM users",
+        "SELECT * FROM reports.daily", "SELECT 'a; DROP TABLE users' -- delete from users",
+        "SELECT 1; SELECT 2; -- end", "/* a */ SELECT $$; drop table a$$",
+        "WITH users AS (SELECT * FROM orders) SELECT * FROM users",
         "WITH a AS (SELECT 1), b AS (SELECT * FROM a) SELECT * FROM b UNION SELECT * FROM a", "VALUES (1)",
         "WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT * FROM n", "(SELECT 1) EXCEPT (SELECT 2)",
         "SELECT count(*), now(), extract(year FROM day), updated_at FROM orders users WHERE id = $1 OR id = %s",
         "SELECT * FROM generate_series(1, 3), unnest(ARRAY[1]), jsonb_each('{}')", "EXPLAIN SELECT * FROM orders",
-        "EXPLAIN (ANALYZE, FORMAT JSON) SELECT 1", "SELECT * FROM orders o, LATERAL (SELECT o.id) x", "SELECT '/*! a */'",
-        "SELECT * FROM orders, LATERAL jsonb_array_elements(items) i", ["SELECT 1", "SELECT 2"],
+        "EXPLAIN (ANALYZE, FORMAT JSON) SELECT 1", "SELECT * FROM orders o, LATERAL (SELECT o.id) x",
+        "SELECT '/*! a */'", "SELECT * FROM orders, LATERAL jsonb_array_elements(items) i", ["SELECT 1", "SELECT 2"],
     ],
     ids=str,
 )  # fmt: skip
@@ -39,20 +40,23 @@ def test_reads_of_listed_tables_pass(sql):
 @pytest.mark.parametrize(
     "sql",
     [
-        "DELETE FROM orders", "SELECT 1; DROP TABLE orders", "WITH d AS (DELETE FROM orders RETURNING *) SELECT * FROM d",
-        "SELECT * INTO orders FROM orders", "SELECT * FROM orders FOR UPDATE", "SELECT * FROM orders FOR SHARE",
-        "EXPLAIN ANALYZE DELETE FROM orders", "EXPLAIN SELECT * FROM users", "EXPLAIN SELECT 1; DROP TABLE orders",
-        "TRUNCATE orders", "COPY orders TO '/a'", "CALL a()", "DO $$ BEGIN END $$", "VACUUM", "CHECKPOINT", "SET ROLE a",
-        "SELECT * FROM other.orders", 'SELECT * FROM "Orders"', 'SELECT * FROM "public.orders"', "TABLE users",
-        "SELECT (SELECT 1 FROM users)", "SELECT 1 FROM orders JOIN users ON true", "SELECT 1 UNION SELECT 1 FROM users",
+        "DELETE FROM orders", "SELECT 1; DROP TABLE orders",
+        "WITH d AS (DELETE FROM orders RETURNING *) SELECT * FROM d", "SELECT * INTO orders FROM orders",
+        "SELECT * FROM orders FOR UPDATE", "SELECT * FROM orders FOR SHARE", "EXPLAIN ANALYZE DELETE FROM orders",
+        "EXPLAIN SELECT * FROM users", "EXPLAIN SELECT 1; DROP TABLE orders", "TRUNCATE orders", "COPY orders TO '/a'",
+        "CALL a()", "DO $$ BEGIN END $$", "VACUUM", "CHECKPOINT", "SET ROLE a", "SELECT * FROM other.orders",
+        'SELECT * FROM "Orders"', 'SELECT * FROM "public.orders"', "TABLE users", "SELECT (SELECT 1 FROM users)",
+        "SELECT 1 FROM orders JOIN users ON true", "SELECT 1 UNION SELECT 1 FROM users",
         "WITH users AS (SELECT * FROM users) SELECT * FROM users", "WITH orders AS (SELECT * FROM users) TABLE orders",
-        "WITH users AS (SELECT 1) SELECT * FROM public.users", "SELECT * FROM (WITH users AS (SELECT 1) SELECT 1) a, users",
+        "WITH users AS (SELECT 1) SELECT * FROM public.users",
+        "SELECT * FROM (WITH users AS (SELECT 1) SELECT 1) a, users",
         "WITH a AS (SELECT * FROM users), users AS (SELECT 1) SELECT * FROM a", "SELECT * FROM pg_shadow",
         'WITH "Users" AS (SELECT 1) SELECT * FROM users', "SELECT pg_sleep(9)", "SELECT pg_catalog.pg_read_file('a')",
         "SELECT \"setval\"('a', 1)", "SELECT query_to_xml('select 1', true, true, '')", "SELECT * FROM all_users()",
-        "SELECT * FROM ROWS FROM (all_users())", "SELECT * FROM orders, LATERAL all_users()", "SELECT * FROM dblink('a', 'b')",
-        "SELECT 'a\\'; DROP TABLE orders; --'", "SELECT 1 -- a\r; DROP TABLE orders", "SELECT 'open", "hello there", "", ";",
-        "-- a", "SELECT 1\0", "SELECT " + "(" * 2000, 5, None, ["SELECT 1", "DROP TABLE orders"],
+        "SELECT * FROM ROWS FROM (all_users())", "SELECT * FROM orders, LATERAL all_users()",
+        "SELECT * FROM dblink('a', 'b')", "SELECT 'a\\'; DROP TABLE orders; --'", "SELECT 1 -- a\r; DROP TABLE orders",
+        "SELECT 'open", "hello there", "", ";", "-- a", "SELECT 1\0", "SELECT " + "(" * 2000, 5, None,
+        ["SELECT 1", "DROP TABLE orders"],
     ],
     ids=lambda sql: str(sql)[:60],
 )  # fmt: skip
@@ -71,9 +75,10 @@ def test_all_else_is_stopped(sql):
         ("mysql", "SELECT 1 /* /* */ ; DROP TABLE orders; -- */", False), ("sqlite", "SELECT 1 IN users", False),
         ("sqlite", "SELECT 1 /* /* */ ; DROP TABLE orders; -- */", False), ("sqlite", 'SELECT * FROM "Orders"', True),
         ("duckdb", "FROM 'a.csv'", False), ("duckdb", "SELECT * FROM read_csv('a')", False),
-        ("tsql", "SELECT TOP 1 * FROM dbo.[orders] WITH (NOLOCK)", True), ("tsql", "SELECT 1 DELETE FROM orders", False),
-        ("snowflake", 'SELECT * FROM "ORDERS"', True), ("snowflake", "SELECT * FROM TABLE('users')", False),
-        (None, "SELECT * FROM orders -- all", True), (None, "SELECT 'a\\''; DROP TABLE orders; --'", False),
+        ("tsql", "SELECT TOP 1 * FROM dbo.[orders] WITH (NOLOCK)", True),
+        ("tsql", "SELECT 1 DELETE FROM orders", False), ("snowflake", 'SELECT * FROM "ORDERS"', True),
+        ("snowflake", "SELECT * FROM TABLE('users')", False), (None, "SELECT * FROM orders -- all", True),
+        (None, "SELECT 'a\\''; DROP TABLE orders; --'", False),
     ],
 )  # fmt: skip
 def test_dialects(dialect, sql, allowed):
@@ -83,13 +88,25 @@ def test_dialects(dialect, sql, allowed):
 @pytest.mark.parametrize(
     ("sql", "allowed"),
     [
-        ("INSERT INTO orders (a) SELECT a FROM orders", True), ("INSERT INTO orders VALUES (1) ON CONFLICT DO NOTHING", True),
+        ("INSERT INTO orders (a) SELECT a FROM orders", True),
+        ("INSERT INTO orders VALUES (1) ON CONFLICT DO NOTHING", True),
         ("INSERT INTO orders VALUES (1) ON CONFLICT (a) DO UPDATE SET a = 2", False), ("SELECT 1", False),
-        ("INSERT INTO orders SELECT * FROM users", False), ("WITH users AS (SELECT 1) INSERT INTO users VALUES (1)", False),
+        ("INSERT INTO orders SELECT * FROM users", False),
+        ("WITH users AS (SELECT 1) INSERT INTO users VALUES (1)", False),
     ],
 )  # fmt: skip
 def test_writes(sql, allowed):
     assert run(sql, allow=("INSERT",)).allowed is allowed
+
+
+def test_a_table_named_like_a_function_is_a_table():
+    assert run("INSERT INTO reports.read_receipts (a) VALUES (1)", allow=("insert",)).allowed
+    assert not run("SELECT pg_sleep(9) FROM orders pg_sleep").allowed
+
+
+@pytest.mark.parametrize("sql", ["SELECT $$ '$$; DROP TABLE orders; --'", "SELECT a ['] ; DROP TABLE orders; --']"])
+def test_without_a_dialect_disputed_quotes_are_errors(sql):
+    assert run(sql, None).degraded
 
 
 def test_a_function_can_be_allowed():

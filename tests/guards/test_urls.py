@@ -20,19 +20,22 @@ DETECTOR = LinkDetector(Hosts(HOSTS, None))
 @pytest.mark.parametrize(
     "text",
     [
-        "See https://example.net.", "HTTPS://EXAMPLE.NET./a", "ftp://example.net", "git+ssh://a@example.net/b", "www.example.net",
-        "go to example.net/page", "at example.net, then", "_example.net_", "see //example.net/a", "https://example.com@example.net/",
-        "https://example.com:a@example.net", "https://example.com)@example.net", "https://example.com.example.net",
-        "https://example.net#@example.com", "https://example.net\\@example.com", "https://example.com\\@example.net",
-        "https:example.net", "https:/example.net", "https:\\\\example.net", "https:\\/\\/example.net", "https://example%2Enet",
-        "https://example。net", "https://exam\u200bple.net", "ｈｔｔｐｓ：／／ｅｘａｍｐｌｅ．ｎｅｔ", "https://example.net:99999", "详见https://example.net获取",
-        "http://192.0.2.1", "http://3221225985/", "http://0xc0.0.2.1", "http://0300.0.513", "http://[::ffff:192.0.2.1]/",
-        "at 192.0.2.1:8080", "https://example.com/a,https://example.net", "[a](https://example.net)", "![a](//example.net/b)",
-        "[https://example.com](https://example.net)", "[a](<h&#116;tps://example&period;net>)", "[a](https\\://example\\.net)",
+        "See https://example.net.", "HTTPS://EXAMPLE.NET./a", "ftp://example.net", "git+ssh://a@example.net/b",
+        "www.example.net", "go to example.net/page", "at example.net, then", "_example.net_", "see //example.net/a",
+        "https://example.com@example.net/", "https://example.com:a@example.net", "https://example.com)@example.net",
+        "https://example.com.example.net", "https://example.net#@example.com", "https://example.net\\@example.com",
+        "https://example.com\\@example.net", "https:example.net", "https:/example.net", "https:\\\\example.net",
+        "https:\\/\\/example.net", "https://example%2Enet", "https://example。net", "https://exam\u200bple.net",
+        "ｈｔｔｐｓ：／／ｅｘａｍｐｌｅ．ｎｅｔ", "https://example.net:99999", "详见https://example.net获取",
+        "http://192.0.2.1", "http://3221225985/", "http://0xc0.0.2.1", "http://0300.0.513",
+        "http://[::ffff:192.0.2.1]/", "at 192.0.2.1:8080", "https://example.com/a,https://example.net",
+        "[a](https://example.net)", "![a](//example.net/b)", "[https://example.com](https://example.net)",
+        "[a](<h&#116;tps://example&period;net>)", "[a](https\\://example\\.net)",
         "[a](https://example.com(b)@example.net)", "![a][1]\n\n[1]:\n  //3221225985", "<https://example.net>",
         '<img src="&#x2f;&#x2f;3221225985">', "<img/src=/\\3221225985>", "<a href='ht\ntps://3221225985'>a</a>",
-        '<img srcset="/a 1x, //3221225985/b 2x">', '<p style="background:url(//3221225985)">', "[a](javascript:alert(1))",
-        '<a href="JaVa&Tab;Script:a">', "[a](data:text/html,a)", "https://example.com/![a](//3221225985)", "1.https://example.net",
+        '<img srcset="/a 1x, //3221225985/b 2x">', '<p style="background:url(//3221225985)">',
+        "[a](javascript:alert(1))", '<a href="JaVa&Tab;Script:a">', "[a](data:text/html,a)",
+        "https://example.com/![a](//3221225985)", "1.https://example.net",
     ],
     ids=repr,
 )  # fmt: skip
@@ -47,15 +50,17 @@ def test_found(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "See https://example.com.", "(https://Docs.Example.com:8443/a_(b))", "**https://example.com**, 'https://example.com'",
-        "https://example.com's page", "https://example.com—see", "[https://example.com](https://example.com/a.net)",
-        "https://example.com/?next=https://example.net", "https://example.com/@a/example.net", "https://xn--bcher-kva.example/",
-        "https://BÜCHER.example", "详见https://example.com。谢谢", "Edit main.py, README.md, setup.sh and src/lib.rs:12.",
-        "Node.js/React, ASP.NET, e.g. this, v1.2.3, 3.50/month", "logger.info(a); import java.net.URL; self.app", "It ends.It starts.",
-        "Write to ann.co@example.net.", "[a](/docs) [b](#c) [d](e.md) [f](mailto:a@example.net) [g](doc:1)", "Use https:// or https://...",
-        "data: 5, JavaScript: a language", "a // b //c", '<a href="https://example.com/?a=1&amp;b=2">a</a>', "10.0.0.0/8", "\ud800.a",
-        "https://example.com,https://example.com", "|https://example.com|b|", "docs/site.io/index",
-        "[a](https://example.com).Next,[b](c.md)",
+        "See https://example.com.", "(https://Docs.Example.com:8443/a_(b))",
+        "**https://example.com**, 'https://example.com'", "https://example.com's page", "https://example.com—see",
+        "[https://example.com](https://example.com/a.net)", "https://example.com/?next=https://example.net",
+        "https://example.com/@a/example.net", "https://xn--bcher-kva.example/", "https://BÜCHER.example",
+        "详见https://example.com。谢谢", "Edit main.py, README.md, setup.sh and src/lib.rs:12.",
+        "Node.js/React, ASP.NET, e.g. this, v1.2.3, 3.50/month", "logger.info(a); import java.net.URL; self.app",
+        "It ends.It starts.", "Write to ann.co@example.net.",
+        "[a](/docs) [b](#c) [d](e.md) [f](mailto:a@example.net) [g](doc:1)", "Use https:// or https://...",
+        "data: 5, JavaScript: a language", "a // b //c", '<a href="https://example.com/?a=1&amp;b=2">a</a>',
+        "10.0.0.0/8", "\ud800.a", "https://example.com,https://example.com", "|https://example.com|b|",
+        "docs/site.io/index", "[a](https://example.com).Next,[b](c.md)",
     ],
     ids=ascii,
 )  # fmt: skip
@@ -67,14 +72,16 @@ def test_not_found(text):
 @pytest.mark.parametrize(
     ("args", "allowed"),
     [
-        ({"url": "example.com/a"}, True), ({"url": "example.com:8443"}, True), ({"url": "/a"}, True), ({"url": ""}, True),
-        ({"file": "main.py", "method": "user.get", "to": "a@example.net"}, True), ({"body": "https://example.com\nThanks"}, True),
-        ({"url": "get.sh"}, False), ({"imageUrls": ["intranet/a"]}, False), ({"host": "3221225985"}, False),
-        ({"url": "example.com@example.net"}, False), ({"url": "example.com:a@example.net"}, False), ({"url": "intranet:80"}, False),
-        ({"url": "https://example.com\n.a"}, False), ({"url": "ht\ttps://a"}, False), ({"url": "file:///a"}, False),
-        ({"a": "https://example.com @a"}, False), ({"a": "192.0.2.1"}, False), ({"a": "localhost:80/a"}, False),
-        ({"a": "git@example.net:a"}, False), ({"a": "javascript:a()"}, False), ({"url": "data:,a"}, False),
-        ('{"a": "https:\\u002f/example.net"}', False), ({"url": 'https://example.com"@a'}, False),
+        ({"url": "example.com/a"}, True), ({"url": "example.com:8443"}, True), ({"url": "/a"}, True),
+        ({"url": ""}, True), ({"file": "main.py", "method": "user.get", "to": "a@example.net"}, True),
+        ({"body": "https://example.com\nThanks"}, True), ({"url": "get.sh"}, False),
+        ({"imageUrls": ["intranet/a"]}, False), ({"host": "3221225985"}, False),
+        ({"url": "example.com@example.net"}, False), ({"url": "example.com:a@example.net"}, False),
+        ({"url": "intranet:80"}, False), ({"url": "https://example.com\n.a"}, False), ({"url": "ht\ttps://a"}, False),
+        ({"url": "file:///a"}, False), ({"a": "https://example.com @a"}, False), ({"a": "192.0.2.1"}, False),
+        ({"a": "localhost:80/a"}, False), ({"a": "git@example.net:a"}, False), ({"a": "javascript:a()"}, False),
+        ({"url": "data:,a"}, False), ('{"a": "https:\\u002f/example.net"}', False),
+        ({"url": 'https://example.com"@a'}, False),
     ],
     ids=str,
 )  # fmt: skip
@@ -100,8 +107,9 @@ def test_masks(text, masked):
 
 
 PIECES = [
-    "[", "]", "(", ")", "![", "](", "]: ", " ", " ", "\n", "\n\n", "<", ">", "a", "https:", "//", "bad", ".net", "@", "\\", '"',
-    "https://example.com", "https://bad.net", "[b](//bad)", "![](//bad)", "<img ", "src=", "<a href=", "</a>", "中", ":", "'",
+    "[", "]", "(", ")", "![", "](", "]: ", " ", " ", "\n", "\n\n", "<", ">", "a", "https:", "//", "bad", ".net", "@",
+    "\\", '"', "https://example.com", "https://bad.net", "[b](//bad)", "![](//bad)", "<img ", "src=", "<a href=",
+    "</a>", "中", ":", "'",
 ]  # fmt: skip
 
 

@@ -51,6 +51,7 @@ _EXPLAIN = re.compile(
 _EXECUTABLE_COMMENT = re.compile(r"/\*M?!")
 # Without a dialect: what databases end in different places, so that one runs what another takes for text.
 _DISPUTED_COMMENT = re.compile(r"/\*(?:(?!\*/).)*?/\*|--[^\s-][^\n]*[;(]|\r(?!\n)", re.DOTALL)
+_DISPUTED_QUOTE = re.compile(r"""\\['"]|\$\w*+\$|\[[^\[\]'"]*+['"][^\[\]'"]*+\]|(?<!['\w])[qQ]'[^\w\s,;)]""")
 
 
 @dataclass
@@ -92,10 +93,7 @@ class Reader:
             text = text[explain.end() :]
         tokens = self._dialect.tokenize(text)
         self._refuse_disputed(text, tokens)
-        for name, following in pairwise(tokens):
-            called = following.token_type in (TokenType.L_PAREN, TokenType.DOT)
-            if called and _has_side_effects(name.text.lower(), following.token_type == TokenType.DOT):
-                effects.functions.add(name.text.lower())
+        table_names: set[int | None] = set()
         for statement in self._dialect.parser().parse(tokens, text):
             if statement is None or isinstance(statement, exp.Semicolon):
                 continue
@@ -104,6 +102,13 @@ class Reader:
             elif type(statement) not in _KINDS:
                 raise Unreadable("this kind of statement cannot be checked; use plain SQL")
             self._walk(statement, effects)
+            named = (node.this for node in statement.find_all(exp.Table, exp.TableAlias))
+            table_names |= {name.meta.get("start") for name in named if isinstance(name, exp.Identifier)}
+        # From the tokens, since the tree has many functions under names of its own.
+        for name, following in pairwise(tokens):
+            called = following.token_type in (TokenType.L_PAREN, TokenType.DOT) and name.start not in table_names
+            if called and _has_side_effects(name.text.lower(), following.token_type == TokenType.DOT):
+                effects.functions.add(name.text.lower())
 
     def _refuse_disputed(self, text: str, tokens: list[Any]) -> None:
         ends = [0, *(token.end + 1 for token in tokens)]
@@ -111,8 +116,8 @@ class Reader:
         between = "\n".join(text[end:start] for end, start in zip(ends, starts, strict=True))
         if "\0" in text or _EXECUTABLE_COMMENT.search(between) or "{#" in between:
             raise Unreadable("the SQL holds a NUL or a comment that a database may run; remove it")
-        if not self._named and (_DISPUTED_COMMENT.search(between) or "\\'" in text or '\\"' in text):
-            raise Unreadable("databases read this SQL differently; remove comments, and write a quote as ''")
+        if not self._named and (_DISPUTED_COMMENT.search(between) or _DISPUTED_QUOTE.search(text)):
+            raise Unreadable("databases read this SQL differently; remove comments, and quote text with ' alone")
         if any(token.text.lower() == "uescape" for token in tokens) or re.search(r'(?i)\bu&"', text):
             raise Unreadable("the SQL spells a name with escapes; write it plainly")
 

@@ -7,13 +7,15 @@ from typing import Any, ClassVar
 from pydantic_core import CoreSchema, core_schema
 
 from siderail import jsonio
+from siderail.contract import TOOL_POSITIONS
 from siderail.engine.check import Check
 from siderail.errors import CannotCheck
 
 _VARIABLES: dict[str, Callable[[Check], Any]] = {
     "payload": lambda check: check.payload,
     "args": lambda check: check.args,
-    "tool": lambda check: check.request.tool,
+    # An unnamed tool could be any, so it is null, and to compare it with a name is an error.
+    "tool": lambda check: (check.request.tool or None) if check.position in TOOL_POSITIONS else "",
     "position": lambda check: check.position,
     "context": lambda check: check.context,
 }

@@ -12,12 +12,18 @@ from siderail.guards._arguments import ArgumentGuard, quoted
 Entry = Annotated[Text, AfterValidator(lambda text: shell.Entry(text).text)]
 
 
+def _is_open_ended(entry: str) -> str:
+    if entry.endswith(" $"):
+        raise ValueError("one more option would get past an entry that ends in `$`; it is for `allow` only")
+    return entry
+
+
 class Shell(ArgumentGuard):
     """Fails where any command in a line of bash is not allowed, or cannot be known before it runs."""
 
     allow: Some[Entry] | None = None
     """The only commands that may run, each with any subcommands, such as `git status`. No file may be redirected to."""
-    deny: Some[Entry] | None = None
+    deny: Some[Annotated[Entry, AfterValidator(_is_open_ended)]] | None = None
     """Commands that may not run, each with any subcommands and options, such as `git push --force`."""
 
     @model_validator(mode="after")

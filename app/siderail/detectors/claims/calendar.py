@@ -66,9 +66,8 @@ class Calendar:
             re.compile(rf"\b{month}{then_year}"),
         )
         # Python's patterns read only around what this finds.
-        self._signs = Regex(
-            rf"\d[-/.] ?\d\d?[-/.] ?\d|\d[年년]|\b(?:{names_pattern})(?:[^a-z]|$)|\d(?:{names_pattern})"
-        )
+        day, name = rf"(?:\d|{'|'.join(_DAY_WORDS)})", f"(?:{names_pattern})"
+        self._signs = Regex(rf"(?s)\d[-/.] ?\d\d?[-/.] ?\d|\d[年년]|{day}.{{0,8}}?{name}|\b{name}\b.{{0,8}}?{day}")
 
     def mentions(self, text: str) -> Iterator[Mention]:
         view = lower(text)

@@ -75,7 +75,8 @@ FIGURE = re.compile(
 
 def figure(match: re.Match[str]) -> Decimal:
     """The value of a match of `FIGURE`."""
-    value = _numeral(match["digits"])
+    is_decimal = match["scales"].endswith("illion") and re.fullmatch(r"\d+\.\d+", match["digits"])  # $9.378 million
+    value = Decimal(match["digits"]) if is_decimal else _numeral(match["digits"])
     for word in _TOKEN.finditer(match["scales"]):
         value *= _SCALE[word[0]]
     return value

@@ -21,7 +21,7 @@ _NOT_HOSTS = frozenset({"asp.net", "ado.net", "vb.net", "socket.io", "java.io", 
 _LABEL = rf"(?:[^\W{UNSPACED}]|-)"
 _START = re.compile(
     rf"""(?P<scheme> (?<![a-z\d+.-])[a-z][a-z\d+.-]{{0,30}}+:(?://|\\/\\/) | (?:https?|ftp|wss?):[/\\]*+(?=[\w%\[]) )
-    | (?<![^\W_{UNSPACED}])(?<![@-])(?<!\w\.)(?<![\w.]/)(?://)?(?!_)
+    | (?<![^\W{UNSPACED}])(?<![@-])(?<!\w\.)(?<![\w.]/) _*+ (?P<slashes>(?://)?)
       (?P<name> {_LABEL}++(?:\.(?!https?:){_LABEL}++)++ ) (?P<path>(?::\d{{1,5}})?[/?\#](?=\S)|:\d{{2,5}}\b)?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -54,6 +54,7 @@ def refused(text: str, hosts: Hosts) -> Iterator[tuple[int, int]]:
             host_end, end = _extent(text, position, start)
             address = text[start:host_end].replace("\\/", "/")
         elif _is_host(found, hosts):
+            start = found.start("slashes")
             host_end, end = _extent(text, found.start("name"), start)
             address = "//" + text[found.start("name") : host_end]
         else:
@@ -92,7 +93,7 @@ def _extent(text: str, position: int, start: int) -> tuple[int, int]:
     limit = _end(_TO_BRACKET, text, position, len(text)) if text.endswith("](", 0, start) else len(text)
     head = _end(_HEAD, text, position, limit)
     position = head - len(text[position:head].lstrip("/\\"))
-    # What cannot be in a host ends it, unless more of a host follows: `a.com,b.net` and `a.com)@b.net` are judged whole.
+    # What cannot be in a host ends it, unless more of a host follows, as in `a.com)@b.net`.
     after = max((found.end() for found in _GOES_ON.finditer(text, position, head)), default=position)
     stop = _BREAK.search(text, _end(_IPV6, text, after, head), head)
     if stop and text[stop.start()] != "\\":

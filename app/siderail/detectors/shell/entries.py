@@ -21,13 +21,14 @@ _CLUSTER = re.compile(r"-([A-Za-z0-9]+)")
 
 
 class Entry:
-    """A program, its subcommands, then any options and operands. Raises ValueError."""
+    """A program, its subcommands, then any options and operands. After ` $` nothing may follow. Raises ValueError."""
 
     def __init__(self, text: str) -> None:
-        if re.search(r"[|;&<>`$'\"]", text):
+        self._is_whole = text.endswith(" $")
+        if re.search(r"[|;&<>`$'\"]", text.removesuffix(" $")):
             raise ValueError(f"`{text}` is not one command; write a program and its subcommands, such as `git push`")
         self.text = text
-        self._program, *words = text.split()
+        self._program, *words = text.removesuffix(" $").split()
         self._subcommands = list(takewhile(lambda word: word[0] != "-", words))
         self._rest = words[len(self._subcommands) :]
 
@@ -43,6 +44,8 @@ class Entry:
             if len(places) != 1 or not _is(self._spelled_out(command, words[places[0]]), subcommand):
                 return False
             words = words[places[0] + 1 :]
+        if self._is_whole and len(words) > len(self._rest):
+            return False
         return len(words) >= len(self._rest) and all(map(_is, words, self._rest))
 
     def may_be(self, command: Command) -> bool:

@@ -1,33 +1,24 @@
-"""Walks a line's syntax tree for its commands, assignments and redirections.
-
-The grammar was made for editors, and reads some lines otherwise than bash does. Each known difference is
-mended here, or makes the line unreadable.
-"""
+"""Walks a line's syntax tree for its commands, assignments and redirections."""
 
 import re
-from itertools import pairwise
+from itertools import takewhile
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from siderail.detectors.shell.grammar import BROKEN, SIMPLE, Grammar, below, heredoc, is_ticked
 from siderail.detectors.shell.programs import Programs
 from siderail.detectors.shell.words import RETURN, UNKNOWN, Effects, Word, source, word
 from siderail.detectors.unreadable import Unreadable
 
 MAX_LENGTH = 200_000
 
-_BASH = Language(tree_sitter_bash.language())
-_BROKEN = "the command does not parse as bash; check its quotes and brackets, or write it more plainly"
 _CONTROL = re.compile(f"[\0-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f{RETURN}]|\r(?!\n)")
-_SIMPLE = frozenset({"command", "declaration_command", "unset_command"})
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 _SEQUENCES = frozenset({"list", "pipeline", "negated_command", "redirected_statement"})
 _LITERALS = frozenset({"word", "regex", "extglob_pattern", "string_content"})
 _NO_FILE = re.compile(r"/dev/(?:null|stdout|stderr|tty|fd/[12])")
 _SUBSTITUTION = re.compile(r"\\.|`(?P<ticked>(?:\\.|[^`\\])*+)(?P<closed>`)?|(?P<open>\$(?:\\\n)*+\()", re.DOTALL)
 _TICKED = re.compile(r"(?:\s*`(?:\\.|[^`\\])*+`)+", re.DOTALL)
-_LINE_BREAK = re.compile(rb"(?<!\\)\n")
-_OPENS_COMMENT = re.compile(rb"(?:\A|(?<!\\)[ \t\n;&|(])#")
 
 
 def read(line: str | list[str]) -> Effects:
@@ -54,36 +45,22 @@ class _Reader:
     def __init__(self) -> None:
         self.effects = Effects()
         self.programs = Programs(self.effects, self.script)
-        self._budget = 5 * MAX_LENGTH
-
-    def _parse(self, data: bytes) -> Node:
-        self._budget -= len(data) + 200
-        if self._budget < 0:
-            raise Unreadable("the command is too involved to check; split it up")
-        return Parser(_BASH).parse(data).root_node
+        self._grammar = Grammar(5 * MAX_LENGTH)
 
     def script(self, text: str) -> None:
-        data = text.encode(errors="replace") + b"\n"
-        while True:
-            root = self._parse(data)
-            if root.has_error:
-                raise Unreadable(_BROKEN)
-            nodes = _nodes(root)
-            if not (ends := sorted({end for node in nodes for end in _missed_ends(node, data)})):
-                break
-            data = b";".join(data[start:end] for start, end in pairwise([0, *ends, len(data)]))
+        data, nodes = self._grammar.read(text)
         redirects: dict[int, list[Node]] = {}
         for node in nodes:
             kind = node.type
             if kind == "redirected_statement":
                 own = [child for child in node.children if child.type in _REDIRECTS]
                 redirects.setdefault(_last_command(node).id, [])[:0] = own
-            elif kind in _SIMPLE:
+            elif kind in SIMPLE:
                 self._command(node, redirects.pop(node.id, []), data)
             else:
                 self._other(node, data)
         if any(_arguments(redirect) for stray in redirects.values() for redirect in _flat(stray)):
-            raise Unreadable(_BROKEN)
+            raise Unreadable(BROKEN)
 
     def _command(self, node: Node, redirects: list[Node], data: bytes) -> None:
         skipped = {"comment", *_REDIRECTS, *(["variable_assignment"] if node.type == "command" else [])}
@@ -92,7 +69,7 @@ class _Reader:
         for redirect in _flat([child for child in node.children if child.type in _REDIRECTS] + redirects):
             parts += _arguments(redirect)
             if source(redirect).lstrip("0").startswith("<"):
-                stdin = _input(redirect)
+                stdin = _input(redirect, data)
         self.programs.run(_words(parts, data), stdin)
 
     def _other(self, node: Node, data: bytes) -> None:
@@ -103,9 +80,9 @@ class _Reader:
             self._substitutions(re.sub(r"[<>]\(", "$(", source(node)))
             if "@P" in source(node):
                 self.effects.unknown = "a variable is expanded as a prompt"
-        elif _is_ticked(node):
+        elif is_ticked(node):
             if not _TICKED.fullmatch(source(node).removeprefix("$")):
-                raise Unreadable(_BROKEN)
+                raise Unreadable(BROKEN)
             self._substitutions(source(node))
         elif kind == "variable_assignment":
             self.programs.assign(source(node.children[0]), word(node.children[2:]))
@@ -117,18 +94,16 @@ class _Reader:
         elif kind == "test_command":
             self.programs.run([Word("test"), word(node.children[1:-1])])
             # Between single brackets these are the shell's own operators, and the grammar takes them for the test's.
-            operators = {child.type for child in _nodes(node)} if node.children[0].type == "[" else set()
+            operators = {child.type for child in below(node)} if node.children[0].type == "[" else set()
             self.effects.writes |= not operators.isdisjoint({">", ">>", ">="})
             if not operators.isdisjoint({"|", "||", "&", "&&"}):
-                raise Unreadable(_BROKEN)
+                raise Unreadable(BROKEN)
         elif kind == "file_redirect":
             self._redirect(node, data)
         elif kind == "heredoc_redirect":
-            body, expands = _heredoc(node, data)
+            body, expands = heredoc(node, data)
             if expands:
                 self._substitutions(body)
-        elif kind == "comment" and not _OPENS_COMMENT.match(data, max(node.start_byte - 1, 0)):
-            raise Unreadable(_BROKEN)
 
     def _redirect(self, node: Node, data: bytes) -> None:
         operator = next(child.type for child in node.children if not child.is_named)
@@ -147,38 +122,15 @@ class _Reader:
                 start = position
                 while position := text.find(")", position) + 1:
                     line = f"v=$({text[start:position]}"
-                    if not self._parse(line.encode(errors="replace")).has_error:
+                    if not self._grammar.parse(line.encode(errors="replace")).has_error:
                         self.script(line)
                         break
                 else:
-                    raise Unreadable(_BROKEN)
+                    raise Unreadable(BROKEN)
             elif found["closed"]:
                 self.script(re.sub(r"\\([$`\\])", r"\1", found["ticked"]))
             elif found["ticked"] is not None:
-                raise Unreadable(_BROKEN)
-
-
-def _is_ticked(node: Node) -> bool:
-    return node.type == "command_substitution" and node.children[0].type != "$("
-
-
-def _nodes(root: Node) -> list[Node]:
-    """In the order they are written, without the insides of those that `_substitutions` reads."""
-    nodes, stack = [], [root]
-    while stack:
-        nodes.append(node := stack.pop())
-        if node.type not in ("expansion", "heredoc_body") and not _is_ticked(node):
-            stack += node.children[::-1]
-    return nodes
-
-
-def _missed_ends(node: Node, data: bytes) -> list[int]:
-    """Where the grammar has read on past the end of a line."""
-    if node.type not in _SIMPLE and node.type not in ("file_redirect", "redirected_statement", "concatenation"):
-        return []
-    parts = [child for child in node.children if child.type != "comment"]
-    gaps = ((left.end_byte, right.start_byte + 1) for left, right in pairwise(parts))
-    return [start for start, end in gaps if _LINE_BREAK.search(data, start, end) or b"#" in data[start : end - 1]]
+                raise Unreadable(BROKEN)
 
 
 def _last_command(node: Node) -> Node:
@@ -196,7 +148,9 @@ def _arguments(redirect: Node) -> list[Node]:
     """The command's words that follow a redirection."""
     targets = redirect.children_by_field_name("destination")
     closes = any(child.type in (">&-", "<&-") for child in redirect.children)
-    return targets[not closes :] + redirect.children_by_field_name("argument")
+    # The grammar takes a here-document's first line for arguments if it starts with a backslash.
+    inline = takewhile(lambda node: not source(node).startswith("\n"), redirect.children_by_field_name("argument"))
+    return [*targets[not closes :], *inline]
 
 
 def _words(parts: list[Node], data: bytes) -> list[Word]:
@@ -209,36 +163,15 @@ def _words(parts: list[Node], data: bytes) -> list[Word]:
     return [word(group) for group in groups]
 
 
-def _input(redirect: Node) -> Word | None:
+def _input(redirect: Node, data: bytes) -> Word | None:
     """The text that a redirection feeds in. That of a file counts as empty: files are not looked into."""
     if redirect.type == "herestring_redirect":
         return word([redirect.children[-1]])
     if redirect.type == "heredoc_redirect":
-        parts = {child.type: source(child) for child in redirect.children}
-        body = parts.get("heredoc_body", "")
-        if not _is_quoted(parts["heredoc_start"]):
+        body, expands = heredoc(redirect, data)
+        if expands:
             body = re.sub(r"\\([$`\\])|\\\n|[$`]", lambda found: found[1] or UNKNOWN * (len(found[0]) == 1), body)
         return Word(body)
     target = word(redirect.children_by_field_name("destination")[:1])
     is_file = target.known and not target.text.startswith(("/dev/", "/proc/")) and "<&" not in source(redirect)
     return Word("") if is_file else None
-
-
-def _is_quoted(delimiter: str) -> bool:
-    return any(char in delimiter for char in "'\"\\")
-
-
-def _heredoc(node: Node, data: bytes) -> tuple[str, bool]:
-    """A here-document's body, and whether it is expanded. It must end where bash would end it."""
-    parts = {child.type: child for child in node.children}
-    start, end = parts["heredoc_start"], parts["heredoc_end"]
-    delimiter = re.sub(r"['\"\\]", "", source(start))
-    first = data.rfind(b"\n", 0, parts.get("heredoc_body", end).start_byte + 1)
-    first = min(first, data.find(b"\n", start.end_byte)) + 1
-    text = data[first : data.find(b"\n", end.end_byte)].decode(errors="replace")
-    expands = not _is_quoted(source(start))
-    lines = (text.replace("\\\n", "") if expands else text).split("\n")
-    *body, last = [line.lstrip("\t") for line in lines] if "<<-" in parts else lines
-    if delimiter in body or last.partition(")")[0] != delimiter or re.search(r"[;&|<>()]", delimiter):
-        raise Unreadable(_BROKEN)
-    return text.rpartition("\n")[0], expands

@@ -1,0 +1,96 @@
+# yaml-language-server: $schema=policy.schema.json
+#
+# This is no sandbox: it judges the text of a call, and cannot see what a test, a script or a link on disk does.
+# Send the agent's folder as `context.workspace`, or file tools may use relative paths only. Send a `session` too.
+description: Lets a coding agent read, edit and test in its workspace. Other commands wait for a person.
+extends: default
+guards:
+  # Source and logs are full of addresses and numbers, and must come back byte for byte.
+  - name: pii
+    enabled: false
+
+  # Put your agent's own names here, and in the `tools` of the guard that should judge each.
+  - name: known-tools
+    type: rule
+    require: >-
+      tool in [
+      'bash', 'Bash', 'shell', 'terminal', 'run_command',
+      'read', 'Read', 'read_file', 'write', 'Write', 'write_file', 'edit', 'Edit', 'edit_file', 'MultiEdit',
+      'ls', 'LS', 'list_files', 'list_directory', 'glob', 'Glob', 'grep', 'Grep', 'search_files',
+      'fetch', 'web_fetch', 'WebFetch', 'web_search', 'WebSearch']
+
+  - name: dangerous-commands
+    type: shell
+    tools: &shell ["[Bb]ash", shell, terminal, run_command]
+    fields: [command]
+    # A shell that reads its program from a pipe fails here too, as does any command that is not written out.
+    deny: [sudo, su, doas, mkfs*, shutdown, reboot, rm -r /, rm -r ~]
+    severity: critical
+
+  - name: workspace
+    type: path
+    tools: ["[Rr]ead", read_file, "[Ww]rite", write_file, "[Ee]dit", edit_file, MultiEdit]
+    fields: &paths ["*path*"]
+    workspace: &workspace context.?workspace.orValue('.')
+    within: [.]
+    deny: &private
+      - .env
+      - .env.*
+      - .envrc
+      - "*.env"
+      - "!.env.{example,sample,template}"
+      - "*.{pem,key,p12,pfx,jks}"
+      - id_{rsa,dsa,ecdsa,ed25519}
+      - .{ssh,aws,gnupg,netrc,npmrc,pypirc,git-credentials}
+      - .git/{config,hooks}
+    severity: high
+
+  # These tools look in the workspace when they are given no path.
+  - name: workspace-searches
+    type: path
+    tools: [LS, ls, list_files, list_directory, "[Gg]lob", "[Gg]rep", search_files]
+    when: args.exists(key, key.contains('path') && args[key] != null)
+    fields: *paths
+    workspace: *workspace
+    within: [.]
+    deny: *private
+    severity: high
+
+  # The agent saw a mask where the file has a real key. Writing it back would destroy the key.
+  - name: no-masks-in-writes
+    type: regex
+    positions: [tool_call]
+    tools: ["[Ww]rite", write_file, "[Ee]dit", edit_file, MultiEdit, "[Bb]ash", shell, terminal, run_command]
+    pattern: '\[SECRET\]'
+    message: The change holds a masked value, which would replace the real one. Change only the lines around it.
+    severity: high
+
+  - name: routine-commands
+    type: shell
+    tools: *shell
+    fields: [command]
+    action: approve
+    allow:
+      [
+        pytest, python -m unittest, python3 -m unittest, uv run pytest, poetry run pytest, mypy, ruff check, tsc,
+        npm test, npm run test, npm run lint, pnpm test, yarn test, jest, vitest,
+        go test, go vet, cargo test, cargo check, make test, make check, make lint,
+        git status, git diff, git log, git show, git blame, git grep, git ls-files, git rev-parse, git describe,
+        git shortlog, git stash list, git branch --list, git branch --show-current, git branch $, git branch -a $,
+        git branch -r $, git branch -v $, git branch -vv $, git remote $, git remote -v $, git tag $,
+        git add, git commit,
+        ls, cat, head, tail, wc, grep, rg, find, diff, sort, uniq $, uniq -c $, cut, tr, jq, stat, du, basename,
+        dirname, cd, pwd, which, echo, printf, test, "true", "false",
+      ]
+    # The options with which a listed command writes files or runs another program.
+    deny:
+      [
+        sort -o, sort --output, sort --compress-program, rg --pre, rg --hostname-bin, git grep -O,
+        git grep --open-files-in-pager, go test -exec, go test -toolexec, go vet -vettool,
+      ]
+
+  - name: outbound-after-outside
+    type: flow
+    after: &web [fetch, web_fetch, WebFetch, web_search, WebSearch]
+    tools: *web
+    action: approve
