@@ -11,7 +11,7 @@ from email.utils import formatdate
 
 import pytest
 
-from siderail.services import breaker, service, wire
+from siderail.services import breaker, connections, service, wire
 from tests.support.llm import DROP, HANG, Reply, ScriptedServer
 from tests.support.policies import acheck, check, policy, refusal
 
@@ -170,10 +170,25 @@ def test_reloads_leave_nothing_behind(server):
         assert len(server.connections) == 1
         return asyncio.get_running_loop()
 
-    assert asyncio.run(reload_often()) not in wire._loops
+    assert asyncio.run(reload_often()) not in connections._loops
     asyncio.run(until(lambda: not server.connections))
     gc.collect()
     assert not service._services
+
+
+async def test_a_check_cancelled_at_any_step_leaves_no_connection_open(server, monkeypatch):
+    monkeypatch.setattr(connections, "KEPT", 0)
+    server.script(OK)
+    guarded = calling(server)
+    for steps in range(150):
+        pending = asyncio.create_task(acheck(guarded, "hi"))
+        for _ in range(steps % 50):
+            await asyncio.sleep(0.0001 if steps % 2 else 0)
+        pending.cancel()
+        await asyncio.wait([pending])
+    assert (await acheck(guarded, "hi")).allowed
+    gc.collect()
+    await until(lambda: len(server.connections) == 1)
 
 
 def test_loopback_ignores_the_proxy_and_other_hosts_use_it(server, monkeypatch):

@@ -76,7 +76,7 @@ class Presidio(Endpoint, ScanningGuard):
     def settled(self, text: str) -> int | None:
         return None
 
-    async def inspect(self, check: Check) -> Outcome:  # type: ignore[override]
+    async def inspect(self, check: Check) -> Outcome:
         call = start(self.time_limit)
         sheet = await check.compute(lambda: _Sheet(self.read(check)))
         size, margin = self.window_chars, overlap(self.window_chars)
