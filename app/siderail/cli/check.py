@@ -1,3 +1,4 @@
+import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -51,14 +52,14 @@ def check(
 def _read(text: str | None, file: Path | None) -> str:
     if text is not None and file is not None:
         fail("give either a text or --file")
-    if text not in (None, "-"):
-        return str(text)
     try:
+        if text is not None and text != "-":
+            return os.fsencode(text).decode()  # as typed, whatever the locale
         return (file.read_bytes() if file else sys.stdin.buffer.read()).decode("utf-8-sig")
     except OSError as error:
         fail(f"{file}: {error.strerror}")
     except UnicodeDecodeError:
-        fail(f"{file or 'standard input'}: not UTF-8 text; save it as UTF-8")
+        fail(f"{file or 'the text'}: not UTF-8 text; save it as UTF-8")
 
 
 def _parse(text: str, what: str) -> Any:

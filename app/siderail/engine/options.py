@@ -10,7 +10,7 @@ from pydantic_core import CoreSchema
 
 T = TypeVar("T")
 
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_UNITS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 
 class Options(BaseModel):
@@ -32,7 +32,7 @@ def did_you_mean(word: Any, choices: Iterable[str]) -> str:
 def _seconds(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(ms|[smhdw])", value)
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(ms|[smhdw]|)", value)
     if not match:
         raise ValueError("a duration is a number with a unit, such as 250ms, 10s, 5m, 24h or 30d")
     return float(match[1]) * _UNITS[match[2]]
