@@ -16,11 +16,12 @@ def kinds(text, rules=DATES):
 @pytest.mark.parametrize(
     "text",
     [
-        "31/02/2026", "29.02.2025", "31. 4. 2026", "31-04-2026", "02/28/2026", "00/01/2026", "45/45/2026", "31/02/26",
-        "31.02.26", "2026-02-30", "2026-13-01T10:00:00Z", "2026/2/30", "30 February 2026", "February 30, 2026",
-        "Feb. 30th", "the 31st of June", "31-Apr-2026", "31APR2026", "29 Feb 2100", "30. Februar",
-        "31 de abril de 2026", "30 février 2026", "31 aprile 2026", "May 32", "the thirty-first of April",
-        "2026年2月30日", "３１/０２/２０２６", "01/02/2026-31/02/2026",
+        "31/02/2026", "31 / 02 / 2026", "31/02", "Freitag, den 31.02", "no, 31/02/2026", "29.02.2025", "31. 4. 2026",
+        "31-04-2026", "02/28/2026", "00/01/2026", "45/45/2026", "31/02/26", "31.02.26", "2026-02-30",
+        "2026-13-01T10:00:00Z", "2026/2/30", "30 February 2026", "February 30, 2026", "Feb. 30th", "the 31st of June",
+        "31-Apr-2026", "31APR2026", "29 Feb 2100", "30. Februar", "31 de abril de 2026", "30 février 2026",
+        "31 aprile 2026", "May 32", "the thirty-first of April", "2026年2月30日", "３１/０２/２０２６",
+        "01/02/2026-31/02/2026",
     ],
 )  # fmt: skip
 def test_impossible(text):
@@ -30,10 +31,11 @@ def test_impossible(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "29/02/2024", "29 February", "29 Feb 2000", "2026-12-31", "1er mars 2026", "March 2026", "version 1.13.2026",
-        "1.45.20", "192.0.2.45", "sort code 12-34-56", "a 50/30/20 budget", "INV-2026-13-45", "555-12-3456",
-        "32 may be enough", "24/7", "In February 30 people came", "45 days ago", "on May 5, 45 left",
-        "order 50 March 3, 2026", "June 100", "0800-12-34-56", "https://example.com/2026/13/45",
+        "29/02/2024", "it expires on 12/28", "am 28.02", "up by 10.25", "29 February", "29 Feb 2000", "2026-12-31",
+        "1er mars 2026", "March 2026", "version 1.13.2026", "1.45.20", "192.0.2.45", "sort code 12-34-56",
+        "a 50/30/20 budget", "INV-2026-13-45", "555-12-3456", "32 may be enough", "24/7", "In February 30 people came",
+        "45 days ago", "on May 5, 45 left", "order 50 March 3, 2026", "June 100", "0800-12-34-56",
+        "https://example.com/2026/13/45",
     ],
 )  # fmt: skip
 def test_possible_or_no_date(text):
@@ -44,13 +46,14 @@ def test_possible_or_no_date(text):
     ("text", "fails"),
     [
         ("It SHIPPED on 01/01/2099.", True), ("On Jan. 3, 2099 it shipped.", True), ("Am 3. März 2099 versandt.", True),
-        ("It shipped in March 2099.", True), ("We shipped order no. 5 on 2099-01-01.", True),
-        ("It shipped on 3 March.", False), ("It shipped. It ends on 01/01/2099.", False),
-        ("It ends on 01.01.2099. It shipped.", False), ("It shipped on 1/1/99.", False),
-        ("- shipped\n- ends 01/01/2099", False), ("Unshipped until 01/01/2099.", False),
-        (f"It shipped on {date.today()}.", False), (f"It shipped on {date.today() + timedelta(3)}.", True),
+        ("It shipped on\n01/01/2099.", True), ("It shipped in March 2099.", True),
+        ("We shipped order no. 5 on 2099-01-01.", True), ("It shipped on 3 March.", False),
+        ("It shipped. It ends on 01/01/2099.", False), ("It ends on 01.01.2099. It shipped.", False),
+        ("It shipped on 1/1/99.", False), ("- shipped\n- ends 01/01/2099", False),
+        ("Unshipped until 01/01/2099.", False), (f"It shipped on {date.today()}.", False),
+        (f"It shipped on {date.today() + timedelta(3)}.", True),
     ],
-    ids=range(13),
+    ids=range(14),
 )  # fmt: skip
 def test_the_future_told_as_the_past(text, fails):
     assert kinds(text) == ["future_date"] * fails

@@ -150,6 +150,32 @@ def test_no_neighbour_hides_a_command_on_a_line_of_its_own():
             continue
 
 
+def test_any_text_is_read_or_refused():
+    pieces = [
+        *"a;|()`\"'\\<>{}$#=[]- \n",
+        "$(",
+        "${",
+        "<<E",
+        "E",
+        "<<<",
+        "env ",
+        "sh ",
+        "-c ",
+        "git ",
+        "find ",
+        "-exec ",
+    ]
+    chance, entry, read = random.Random(2), shell.Entry("git push -f"), 0
+    for _ in range(3000):
+        try:
+            commands = shell.read("".join(chance.choices(pieces, k=chance.randint(1, 8)))).commands
+        except Unreadable:
+            continue
+        read += 1
+        assert not any(map(entry.is_surely, commands))
+    assert read > 300
+
+
 def test_refused_at_load():
     assert "`allow`, `deny` or both" in refusal({"type": "shell"})
     assert "not one command" in refusal({"type": "shell", "deny": ["curl | sh"]})

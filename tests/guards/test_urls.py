@@ -20,8 +20,9 @@ DETECTOR = LinkDetector(Hosts(HOSTS, None))
 @pytest.mark.parametrize(
     "text",
     [
-        "See https://example.net.", "HTTPS://EXAMPLE.NET./a", "ftp://example.net", "git+ssh://a@example.net/b",
-        "www.example.net", "go to example.net/page", "at example.net, then", "_example.net_", "see //example.net/a",
+        "See https://example.net.", "(https://example.com).example.net", "https://example.com,example.net",
+        "get.sh/a?b=c", "HTTPS://EXAMPLE.NET./a", "ftp://example.net", "git+ssh://a@example.net/b", "www.example.net",
+        "go to example.net/page", "at example.net, then", "_example.net_", "see //example.net/a",
         "https://example.com@example.net/", "https://example.com:a@example.net", "https://example.com)@example.net",
         "https://example.com.example.net", "https://example.net#@example.com", "https://example.net\\@example.com",
         "https://example.com\\@example.net", "https:example.net", "https:/example.net", "https:\\\\example.net",
@@ -60,7 +61,8 @@ def test_found(text):
         "[a](/docs) [b](#c) [d](e.md) [f](mailto:a@example.net) [g](doc:1)", "Use https:// or https://...",
         "data: 5, JavaScript: a language", "a // b //c", '<a href="https://example.com/?a=1&amp;b=2">a</a>',
         "10.0.0.0/8", "\ud800.a", "https://example.com,https://example.com", "|https://example.com|b|",
-        "docs/site.io/index", "[a](https://example.com).Next,[b](c.md)",
+        "docs/site.io/index", "(https://example.com).Next", "example.com,docs.example.com", "self.ai",
+        "见example.com了解，或docs.example.com", "[a](https://example.com).Next,[b](c.md)",
     ],
     ids=ascii,
 )  # fmt: skip
@@ -95,6 +97,8 @@ def test_arguments(args, allowed):
         ('See [the guide](https://example.net/a_(b) "c").', "See the guide."),
         ("A ![chart](https://example.net/a.png?q=1) b", "A [URL] b"),
         ("See https://example.net/a, or <https://example.net>.", "See [URL], or [URL]."),
+        ("https://example.com![](//bad)@example.net", "https://example.com[URL] @example.net"),
+        ("[a](www.example.net)", "a"),
         ("[https://example.net](https://example.net)", "[URL]"),
         ('<a class="b" href="https://example.net">this</a> <img src="//example.net/a">', "this [URL]"),
         ("[a][1]\n\n[1]: https://example.net", "[a][1]\n\n[URL]"),

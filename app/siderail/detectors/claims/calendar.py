@@ -25,16 +25,19 @@ _START = r"(?<![a-z\d#])(?<![\d][.,/])(?<![a-z]-)"
 _END = r"(?![\d%]|[.,/]\d)"
 _NUMERIC = (
     re.compile(rf"{_START}(?<!\d-){_YEAR}(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?){_END}(?!-\d)"),
-    re.compile(rf"{_START}(?P<a>\d\d?)(?P<s>[-/.]) ?(?P<b>\d\d?)(?P=s) ?{_YEAR}{_END}"),
+    re.compile(rf"{_START}(?P<a>\d\d?)(?: (?=/))?(?P<s>[-/.]) ?(?P<b>\d\d?) ?(?P=s) ?{_YEAR}{_END}"),
     re.compile(rf"{_START}(?P<a>\d\d?)(?P<s>/|(?<=\d\d)\.(?=\d\d))(?P<b>\d\d?)(?P=s)(?P<y>\d\d){_END}"),
+    # Without a year, only after a word that leads to a date. The year's group is there, and empty.
+    re.compile(rf"(?<=\b(?:on|el|le) )(?P<a>\d\d)(?P<s>/)(?P<b>\d\d)(?P<y>){_END}"),
+    re.compile(r"(?:(?<=\bam )|(?<=\b(?:bis|zum|vom|den) ))(?P<a>\d\d?)(?P<s>\.)(?P<b>\d\d?)\.(?P<y>)(?! ?\d)"),
     re.compile(rf"(?<!\d){_YEAR}[年년] ?(?P<m>\d\d?)[月월] ?(?P<d>\d\d?)[日일]"),
 )
 _NOT_A_DATE = re.compile(
-    r"\b(?:versi[oó]n|v|build|firmware|tel|phone|call|telefon|teléfono|ref|no|nr|sku|code|split|ratio)\W{1,3}\Z|://\S*\Z"
+    r"\b(?:versi[oó]n|v|build|firmware|tel|phone|call|telefon|teléfono|ref|no|nr|sku|code|split|ratio)[.:# ]{1,3}\Z"
 )
 _SENTENCE_END = re.compile(
     r"(?<!\b\w)(?<!\b(?:no|nr|mr|ms|dr|st|ca|vs|sr))(?<!\b(?:mrs|sra|bzw|inc|ltd|ref|mon|tue|wed|thu|fri|sat|sun))"
-    r"(?<!approx)\.[\"'”’)*]*(?=\s)|(?<=\d)\.(?=\s)|[!?。\n]",
+    r"(?<!approx)\.[\"'”’)*]*(?=\s)|(?<=\d)\.(?=\s)|[!?。]|\n(?=[ \t]*+(?:[\r\n*•#|>-]|\d+[.)]\s|(?-i:[A-ZÀ-Þ])))",
     re.IGNORECASE,
 )
 
@@ -67,7 +70,9 @@ class Calendar:
         )
         # Python's patterns read only around what this finds.
         day, name = rf"(?:\d|{'|'.join(_DAY_WORDS)})", f"(?:{names_pattern})"
-        self._signs = Regex(rf"(?s)\d[-/.] ?\d\d?[-/.] ?\d|\d[年년]|{day}.{{0,8}}?{name}|\b{name}\b.{{0,8}}?{day}")
+        self._signs = Regex(
+            rf"(?s)\d ?[-/.] ?\d\d? ?[-/.]|\d/\d|\d[年년]|{day}.{{0,8}}?{name}|\b{name}\b.{{0,8}}?{day}"
+        )
 
     def mentions(self, text: str) -> Iterator[Mention]:
         view = lower(text)
@@ -100,8 +105,9 @@ class Calendar:
         if "a" in parts:
             a, b = int(parts["a"]), int(parts["b"])
             # With dots the day comes first nearly everywhere.
-            day_first = self._order != "mdy" or parts["s"] == "."
-            readings = [(b, a)] * day_first + [(a, b)] * (self._order != "dmy")
+            order = self._order if parts["y"] else None  # 12/28 may be when a card expires.
+            day_first = order != "mdy" or parts["s"] == "."
+            readings = [(b, a)] * day_first + [(a, b)] * (order != "dmy")
         else:
             month = int(parts["m"]) if "m" in parts else self._months[parts["name"]]
             readings = [(month, int(parts.get("d") or _DAY_WORDS.get(parts.get("word") or "", 1)))]
@@ -116,10 +122,11 @@ def _is_meant(match: re.Match[str], written: str) -> bool:
     """Whether this is a date at all, rather than a version, a ratio or a count."""
     parts, before = match.groupdict(), match.string[max(0, match.start() - 80) : match.start()]
     if "name" not in parts:
-        if _NOT_A_DATE.search(before):
+        is_plain = parts.get("s") == "/" and len(parts["y"]) == 4
+        if "://" in before.rpartition(" ")[2].rpartition("\n")[2] or (not is_plain and _NOT_A_DATE.search(before)):
             return False
         low, high = sorted(int(parts[name]) for name in ("ab" if "a" in parts else "md"))
-        if len(parts["y"]) == 2:
+        if len(parts["y"]) < 4:
             return 0 < low <= 12 and high <= 31
         return parts.get("s") == "/" or (int(parts["y"]) < 2200 and (low <= 19 or parts.get("s") == "-"))
     if parts["y"]:

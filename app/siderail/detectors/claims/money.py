@@ -44,14 +44,15 @@ _IN_CENTS = f"(?:{'|'.join(_CENTS)})(?![a-z])"
 _THEN_CENTS = re.compile(rf"(?:,? (?:and|und|y|con|et|e))? (\d\d?) ?{_IN_CENTS}|(\d\d)(?![\d.,]?\d)")
 _IS_CENTS = re.compile(rf"[ -]?{_IN_CENTS}")
 _BEFORE_CURRENCY = re.compile(
-    r"(?:[.,]-{1,2}|\+|(?:(?<=mio|mrd|tsd|mln)|(?<=mill))\.)?[\s*_-]*+(?:(?:of|de|di|in|more|extra) |d['’])?"
+    r"(?:[.,]-{1,2}|\+|(?:(?<=mio|mrd|tsd|mln)|(?<=mill))\.)?[\s*_(-]*+(?:(?:of|de|di|in|more|extra) |d['’])?"
     r"(?:(?:us|u\.s\.|american|canadian|australian|british|swiss|schweizer|japanese|indian|mexican) )?\Z"
 )
-_AFTER_CURRENCY = re.compile(r"(?:\.(?= ))?[ *_]{0,4}[-+]?")
+_AFTER_CURRENCY = re.compile(r"(?:[.:](?= ))?[ *_]{0,4}[-+]?")
 _RANGE = re.compile(r"-(?=\d)")
 _PART_OF_ID = re.compile(r"(?:[a-z#]|[a-z]-|\d[/:]|\d{4}-\d\d-)\Z")
-_NOT_MONEY = re.compile(r" ?%|[/:]\d")
+_NOT_MONEY = re.compile(r" ?%|[/:]\d|-\d\d-\d")
 _WEIGHT = re.compile(r"weigh|wieg|gewicht|pesa|pèse")
+_ID_WORD = re.compile(r"\b(?:order|invoice|ticket|no\.|nr\.|bestellung|rechnung|pedido|commande) \Z")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -82,7 +83,7 @@ class Money:
                 signs[lower(get_currency_symbol(home, language)).text] = home
                 names |= {get_currency_name(home, count, language).lower(): home for count in (1, 2)}
             names |= dict.fromkeys((english.split()[-1], english.split()[-1] + "s"), home)
-            signs[home.lower()] = home
+            signs |= dict.fromkeys([home.lower(), *["rs"] * ("rupee" in english)], home)
         self._signs = signs
         self._currencies: dict[str, str | None] = {**dict.fromkeys(_CENTS), **names, **signs}
         longest_first = sorted(self._currencies, key=len, reverse=True)
@@ -113,6 +114,7 @@ class Money:
             elif (
                 after.start() == end
                 or _YEAR.fullmatch(left.strip())
+                or _ID_WORD.search(text, max(0, before[0] - 12), before[0])
                 or (left.strip().isdigit() and not after["digits"].isdigit())
             ):
                 before = None

@@ -21,7 +21,7 @@ _WORD = re.compile(rf"[{prose.UNSPACED}]*+")
 _SPACES = " \t\r\n"
 _PLAIN_WORDS = re.compile(r"[^<>\[\]\\=&`]+")
 _APART_BEFORE = re.compile(rf"(?:\A|[\s{prose.UNSPACED}])[(\"'“‘*_|]*\Z")
-_APART_AFTER = re.compile(rf"[.,;:!?)\"'”’*_|]{{0,8}}(?:\s|\Z|[{prose.UNSPACED}])")
+_APART_AFTER = re.compile(rf"[.,;:!?)\]`\"'”’*_|]{{0,8}}(?:\s|\Z|</|[{prose.UNSPACED}])")
 _LINE_START = re.compile(r"(?:\A|\n)[^a-zA-Z\n]*\Z")
 
 
@@ -48,15 +48,13 @@ class LinkDetector:
     def replacement(self, text: str, start: int, end: int, placeholder: str) -> str:
         """A link's words, or else the placeholder. Spaces keep it from making a new link with its neighbours."""
         words = markup.label(text[start:end])
+        after = "" if _APART_AFTER.match(text, end) else " "
         if not _PLAIN_WORDS.fullmatch(words) or self._spans(words):
-            opens = text[end : end + 1] == "(" or (
-                text[end : end + 1] == ":" and _LINE_START.search(text, max(0, start - 40), start)
-            )
-            if placeholder.endswith("]"):
-                return placeholder + " " * bool(opens)
             words = placeholder
-        before = "" if _APART_BEFORE.search(text, max(0, start - 8), start) else " "
-        return before + words + ("" if _APART_AFTER.match(text, end) else " ")
+        if words.endswith("]"):
+            is_definition = text.startswith(":", end) and _LINE_START.search(text, max(0, start - 40), start)
+            return words + (" " if is_definition else after)
+        return ("" if _APART_BEFORE.search(text, max(0, start - 8), start) else " ") + words + after
 
     def settled(self, text: str) -> int:
         cut = _word_start(text, len(text))

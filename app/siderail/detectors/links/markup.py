@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from siderail.detectors.links import prose
 from siderail.detectors.links.hosts import Hosts
 
 ATTRIBUTES = "href|src|srcset|action|formaction|poster|background|ping|data|cite"
@@ -51,7 +52,7 @@ def refused(text: str, hosts: Hosts) -> Iterator[tuple[int, int]]:
         else:
             address = _balanced(found[3]) if is_inline else found[3]
             end = found.start(3) + len(address)
-        if hosts.refuses_markup(address):
+        if hosts.refuses_markup(address) or any(start == 0 for start, _ in prose.refused(address[:300], hosts)):
             label = _LABEL.search(text, max(0, found.start() - 202), found.start())
             close = _CLOSE.match(text, end) if is_inline else None
             yield label.start() if label else found.start(1), close.end() if close else end

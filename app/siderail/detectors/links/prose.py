@@ -15,21 +15,26 @@ _WITH_PATH = frozenset(
     "app dev info site online top shop store cloud tech link click live page blog news club pro space website "  # noqa: SIM905
     "test invalid local internal onion zip".split()
 )
-_FILES = frozenset("py js ts md rs rb sh cs go kt pl so ps db gz cc hs ml mk tf el ex in rc".split())  # noqa: SIM905
+_FILES = frozenset("py js ts md rs rb cs go kt db gz hs el ex rc".split())  # noqa: SIM905
 _NOT_HOSTS = frozenset({"asp.net", "ado.net", "vb.net", "socket.io", "java.io", "java.net", "system.io", "scipy.io"})
 
 _LABEL = rf"(?:[^\W{UNSPACED}]|-)"
+_SPECIAL = r"(?:https?|ftp|wss?):[/\\]*+(?=[\w%\[])"
+_LONGEST_HOST = 300
 _START = re.compile(
-    rf"""(?P<scheme> (?<![a-z\d+.-])[a-z][a-z\d+.-]{{0,30}}+:(?://|\\/\\/) | (?:https?|ftp|wss?):[/\\]*+(?=[\w%\[]) )
+    rf"""(?P<scheme> (?<![a-z\d+.-])[a-z][a-z\d+.-]{{0,30}}+:(?://|\\/\\/) | {_SPECIAL} )
     | (?<![^\W{UNSPACED}])(?<![@-])(?<!\w\.)(?<![\w.]/) _*+ (?P<slashes>(?://)?)
       (?P<name> {_LABEL}++(?:\.(?!https?:){_LABEL}++)++ ) (?P<path>(?::\d{{1,5}})?[/?\#](?=\S)|:\d{{2,5}}\b)?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_HEAD = re.compile(r'[/\\]*+(?:(?!\]\()[^\s<>"`/?#])*+')
+# Up to the path, or to the next address. In `//sftp:22/` none starts.
+_HEAD = re.compile(rf'[/\\]*+(?:(?!\]\(|{_SPECIAL}(?!\d++(?![^\s/?#])))[^\s<>"`/?#])*+', re.IGNORECASE)
 _TAIL = re.compile(r'(?:(?!\]\(|[,;|(\[\'*](?:https?://|www\.))[^\s<>"`。，、；！）])*+', re.IGNORECASE)
 _TO_BRACKET = re.compile(r"(?:[^\s()]|\([^\s()]*+\))*+")
 _BREAK = re.compile(rf"[^\w.@:%-]|(?<=[a-zA-Z\d])[{UNSPACED}]")
 _GOES_ON = re.compile(r"@|\.[\w%]|[。．｡][a-zA-Z\d]|%2[eE]")
+_PUNCTUATION = re.compile(r"[!$&'()*+,;=\[\]^{|}~，、；：！？（）「」]")
+_QUERY = re.compile(r"/[^\s?]*+\?[\w-]++=")
 _IPV4 = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
 _IPV6 = re.compile(r"\[[\da-fA-F:.]*\]")
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
@@ -72,8 +77,10 @@ def _is_host(found: re.Match[str], hosts: Hosts) -> bool:
         return False
     if name[:4].lower() == "www." or (path and _IPV4.fullmatch(name) and not _is_range(found)):
         return True
-    if name.lower() in _NOT_HOSTS:
+    if name.lower() in _NOT_HOSTS or (name.startswith(("self.", "this.")) and not path):
         return False
+    if ending.isalpha() and _QUERY.match(found.string, found.end("name"), found.end("name") + 200):
+        return True
     # A capital after the dot starts a sentence, unless all is in capitals.
     ending = ending.lower() if name.isupper() or path else ending
     if ending in _SURE or ending.startswith("xn--"):
@@ -91,9 +98,14 @@ def _extent(text: str, position: int, start: int) -> tuple[int, int]:
     """Where the host ends and where the address does, without the punctuation of the sentence around it."""
     # Markdown's destination ends at its bracket, and is judged as markup besides.
     limit = _end(_TO_BRACKET, text, position, len(text)) if text.endswith("](", 0, start) else len(text)
-    head = _end(_HEAD, text, position, limit)
+    has_scheme = text[start:position].strip("/") != ""
+    head = _end(_HEAD, text, position, limit if has_scheme else min(limit, position + _LONGEST_HOST))
     position = head - len(text[position:head].lstrip("/\\"))
-    # What cannot be in a host ends it, unless more of a host follows, as in `a.com)@b.net`.
+    # What cannot be in a host ends it, unless a host follows that someone can own: `a.com)@b.net`, `a.com).b.net`.
+    if (mark := _PUNCTUATION.search(text, _end(_IPV6, text, position, head), head)) and mark.start() > position:
+        rest = text[mark.start() : head]
+        if "@" not in rest and (not has_scheme or len(_GOES_ON.findall(rest)) < 2):
+            head = limit = mark.start()
     after = max((found.end() for found in _GOES_ON.finditer(text, position, head)), default=position)
     stop = _BREAK.search(text, _end(_IPV6, text, after, head), head)
     if stop and text[stop.start()] != "\\":

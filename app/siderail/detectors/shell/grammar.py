@@ -18,7 +18,7 @@ BROKEN = "the command does not parse as bash; check its quotes and brackets, or 
 SIMPLE = frozenset({"command", "declaration_command", "unset_command"})
 
 _BASH = Language(tree_sitter_bash.language())
-_ONE_LINE = frozenset({*SIMPLE, "file_redirect", "redirected_statement", "concatenation"})
+_ONE_LINE = frozenset({*SIMPLE, "file_redirect", "herestring_redirect", "redirected_statement", "concatenation"})
 _LINE_BREAK = re.compile(rb"(?<!\\)\n")
 _OPENS_COMMENT = re.compile(rb"(?:\A|(?<!\\)[ \t\n;&|(])#")
 _C_STRING = re.compile(r"\$'(?:\\.|[^'\\])*+'", re.DOTALL)
