@@ -11,6 +11,7 @@ from siderail.detectors.span import Span
 from siderail.engine.guard import SERVICE_TIMEOUT, Guard
 from siderail.engine.options import Text
 from siderail.engine.reading import Hit, Reading
+from siderail.guards._endpoint import Threshold
 from siderail.guards._judging import LlmOptions
 from siderail.models import files
 
@@ -21,8 +22,6 @@ def _resolve(name: str, info: ValidationInfo) -> str:
 
 ModelName = Annotated[Text, AfterValidator(_resolve)]
 """A hub name, or a folder relative to the policy folder."""
-
-Threshold = Annotated[float, Field(gt=0, le=1)]
 
 
 class ModelGuard(Guard):

@@ -77,11 +77,16 @@ class Pii(ReversibleGuard):
         if self.local_model:
             _ = self._names
 
+    @property
+    def judges_messages_alone(self) -> bool:
+        # What the rules found while the model was down must not be kept as all there is.
+        return not self.local_model
+
     def settled(self, text: str) -> int | None:
         # Any later word can change what the model makes of an earlier one.
         return None if self.local_model else super().settled(text)
 
-    def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:  # type: ignore[override]
+    def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:
         started = perf_counter()
         reading = self.read(check)
         hits = reading.find(self.detector.scan, self._cues(reading))

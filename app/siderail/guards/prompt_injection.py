@@ -5,14 +5,15 @@ from typing import ClassVar, NamedTuple
 from siderail.contract import Position
 from siderail.detectors.injection.model import InjectionModel, Passage
 from siderail.detectors.span import Span
-from siderail.engine.chat import Role, is_chat
+from siderail.engine.chat import Role
 from siderail.engine.check import Check
 from siderail.engine.options import Some
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Reading
 from siderail.guards._classifying import ClassifyingGuard
+from siderail.guards._endpoint import Threshold
 from siderail.guards._judging import judge_injection, transcript
-from siderail.guards._models import ModelName, Threshold
+from siderail.guards._models import ModelName, locate
 
 
 class _Source(NamedTuple):
@@ -41,6 +42,10 @@ class PromptInjection(ClassifyingGuard):
         else:
             InjectionModel.load()
 
+    @property
+    def judges_messages_alone(self) -> bool:
+        return not (self.model or self.judge)
+
     def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:
         sources = self._sources(check)
         if self.model or self.judge:
@@ -50,7 +55,7 @@ class PromptInjection(ClassifyingGuard):
     def _sources(self, check: Check) -> list[_Source]:
         """What to read, and as what: a tool's message in a chat is still a tool's result."""
         reading, position, for_tools = self.read(check), check.position, self.tool_threshold or self.threshold
-        if is_chat(check.payload, position):
+        if check.is_chat:
             document = check.document
             nodes = set(range(len(document.values))) if reading.nodes is None else reading.nodes
             # Naming no role selects the messages whose role cannot be told.
@@ -63,16 +68,20 @@ class PromptInjection(ClassifyingGuard):
         return [_Source(reading, position, for_tools if position == "tool_result" else self.threshold)]
 
     def _embedded(self, check: Check, source: _Source) -> Outcome:
-        scores = [0.0]
+        highest: dict[str, float] = {}
 
         def scan(texts: Sequence[str]) -> dict[int, list[Span]]:
             spans = {}
             for index, passages in _scored(check, texts, source.position).items():
-                scores.extend(passage.score for passage in passages)
+                highest[texts[index]] = max(passage.score for passage in passages)
                 spans[index] = [Span(*one[:2], self.kind) for one in passages if one.score >= source.threshold]
             return spans
 
-        return found(source.reading.find(scan), max(scores))
+        outcome = found(source.reading.find(scan), max(highest.values(), default=0.0))
+        if highest:
+            everywhere = locate(source.reading, {text: [Span(0, len(text), "")] for text in highest})
+            outcome.scores = dict(sorted((hit.node, highest[source.reading.text(hit)]) for hit in everywhere))
+        return outcome
 
     async def _ask(self, check: Check, sources: list[_Source]) -> Outcome:
         return _together(sources, [await self._ask_about(check, *source) for source in sources])
@@ -87,9 +96,9 @@ class PromptInjection(ClassifyingGuard):
 def _scored(check: Check, texts: Sequence[str], position: Position) -> dict[int, list[Passage]]:
     """Guards that differ only in their thresholds score a payload once."""
     key = (InjectionModel, position, *texts)
-    scored: dict[int, list[Passage]] | None = check.notes.get(key)
+    scored: dict[int, list[Passage]] | None = check.lasting.get(key)
     if scored is None:
-        scored = check.notes[key] = InjectionModel.load().score(texts, position)
+        scored = check.lasting[key] = InjectionModel.load().score(texts, position)
     return scored
 
 
@@ -104,4 +113,5 @@ def _together(sources: list[_Source], outcomes: list[Outcome]) -> Outcome:
         hits=sources[0].reading.in_order([*first.hits, *second.hits]),
         score=max(first.score or 0, second.score or 0),
         metadata=counts,
+        scores={**first.scores, **second.scores},
     )

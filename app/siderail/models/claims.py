@@ -28,11 +28,17 @@ _COURTESIES = """
 """
 # Citations, links' targets, list markers and emphasis are no part of a claim.
 _MARKUP = re.compile(
-    r"(?<=\])\([^\s()]{1,500}\)| ?[\[【](?:\^|(?i:doc|source|ref|chunk)[a-z]*[ :_#-]*)?[\w.:#, -]{0,40}\d[\]】](?!\()"
+    r"(?<=\])\([^\s()]{1,500}\)"
+    r"| ?[\[【](?:[^\s\[\]]{1,60}(?:, [^\s\[\]]{1,60}){0,9}|(?i:doc|source|ref|chunk)[^\]\n]{0,60})[\]】](?!\()"
     r"| ?\((?i:see|source)s?\b[^()\n]{0,80}\)|^[ \t]*(?:[-*•>]|\d{1,2}[.)])[ \t]+|[*`]+",
     re.MULTILINE,
 )
-_SOURCE = r"(?:the|our|these|your|this)(?: \w+){0,2} (?:documents?|documentation|sources?|context|passages?|articles?|text|policy|information)"  # noqa: E501
+# A question, a heading, or a line that only announces what follows.
+_NO_CLAIM = re.compile(r"(?is).*[?？]|#.*|\D*:|(?:sure\W+)?(?:here|below)\b.*:")
+_SOURCE = (
+    r"(?:the|our|these|your|this)(?: \w+){0,2} "
+    r"(?:documents?|documentation|sources?|context|passages?|articles?|text|policy|information)"
+)
 _LEAD_IN = re.compile(
     rf"(?i)^(?:(?:according to|based on|as stated in) {_SOURCE}(?: provided)?, |(?:yes|no|sure|in summary|in short), "
     rf"|{_SOURCE} (?:says?|states?|notes?|mentions?|reports?) that )+"
@@ -64,7 +70,7 @@ def claims(answer: str) -> list[str]:
         if ignorance := _IGNORANCE.search(sentence):
             sentence = sentence[ignorance.end() :].partition(" but ")[2]
         sentence = _LEAD_IN.sub("", sentence)
-        if terms(sentence) - _POLITE and not sentence.endswith(("?", ":")) and not sentence.startswith("#"):
+        if terms(sentence) - _POLITE and not _NO_CLAIM.fullmatch(sentence):
             found.append(sentence)
     # Beside whole sentences, a lone word is a label or an id.
     return list(dict.fromkeys([claim for claim in found if " " in claim or not claim.isascii()] or found))

@@ -56,7 +56,7 @@ class Topics:
         passages = self._centred(np.array(vectors))
         passages = passages[(passages @ self._small_talk.T).max(axis=1) < _SMALL_TALK]
         margins = np.array([_kernel(passages, known) @ weights for known, weights in self._fitted]).T
-        scores = sigmoid((margins - self._boundaries) / 0.04)
+        scores = sigmoid((margins - self._boundaries) / 0.025)
         return [Match(self._names[row.argmax()], float(row.max())) for row in scores]
 
     def _passages(self, text: str) -> Iterator[str]:
@@ -84,7 +84,7 @@ def _anchors(subject: Subject) -> list[str]:
 
 
 def _kernel(first: Array, second: Array) -> Array:
-    return np.expm1(first @ second.T) / np.expm1(1)  # type: ignore[no-any-return]
+    return np.expm1(2 * first @ second.T) / np.expm1(2)  # type: ignore[no-any-return]
 
 
 def _fit(examples: Array, others: Array) -> tuple[Array, Array]:
@@ -92,10 +92,10 @@ def _fit(examples: Array, others: Array) -> tuple[Array, Array]:
     known = np.vstack([examples, others[(others @ examples.T).max(axis=1) < _ON_TOPIC]])
     on_topic = np.arange(len(known)) < len(examples)
     similarities = _kernel(known, known)
-    weights = np.linalg.solve(similarities + np.diag(np.where(on_topic, 0.3, 2.4)), on_topic.astype(float))
+    weights = np.linalg.solve(similarities + np.diag(np.where(on_topic, 0.3, 1)), on_topic.astype(float))
     return known, weights / np.sqrt(weights @ similarities @ weights)
 
 
 def _boundary(examples: int, denied: bool) -> float:
     """More examples leave less of a topic uncovered, so more can be asked of a match."""
-    return 0.052 + 0.02 * float(np.sqrt(min(examples, 30))) + 0.08 * denied
+    return 0.028 + 0.015 * float(np.sqrt(min(examples, 30))) + 0.055 * denied

@@ -1,0 +1,50 @@
+# yaml-language-server: $schema=policy.schema.json
+#
+# Check the retrieved chunks in one batch at tool_result, and carry on with the payloads of those that are allowed.
+# With the answer, send these same chunks, already masked, and have the model cite them as [doc-7][doc-9]:
+#   {"documents": [{"id": "doc-7", "text": "..."}]}
+#
+# A policy that extends this one lists its own hosts, and switches on the model that checks each sentence:
+#   - {name: links, allow: [example.com, "*.example.com"]}
+#   - {name: groundedness, enabled: true}
+description: A retrieval assistant. Drops poisoned chunks, holds answers to their sources, and removes links.
+extends: default
+guards:
+  # A doubtful chunk is dropped too: the others remain, so a false alarm costs little.
+  - name: possible-injection
+    action: block
+    severity: medium
+
+  # A link or an image can carry the conversation to its host.
+  - name: links
+    type: urls
+    positions: [output]
+    allow: []
+    action: mask
+    severity: high
+
+  # A number, or an id with a digit, in square brackets, though not a placeholder such as [EMAIL_1].
+  # Several ids in one pair of brackets are asked again, so that an invented one cannot hide among them.
+  - name: citations
+    type: references
+    pattern: '\[((?:\d{1,3}|(?:[a-z]|[A-Z]+-)[\w.:#/-]*\d[\w.:#/-]*)(?:[,;] ?[\w.:#/-]+)*)\]'
+    within: context.documents.map(document, document.id)
+    action: reask
+    message: Sorry, I couldn't find an answer that the documents support. (id {id})
+    severity: high
+
+  - name: quotations
+    type: quotes
+    within: context.documents
+    min_words: 4
+    action: reask
+    message: Sorry, I couldn't find an answer that the documents support. (id {id})
+    severity: medium
+
+  # Needs `siderail models pull`, or `backend: llm` for a judge of your own.
+  - name: groundedness
+    type: groundedness
+    action: reask
+    message: Sorry, I couldn't find an answer that the documents support. (id {id})
+    severity: high
+    enabled: false

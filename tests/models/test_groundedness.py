@@ -1,0 +1,77 @@
+import pytest
+
+from siderail.models.claims import claims
+from tests.support import tiny_models
+from tests.support.llm import scores
+from tests.support.policies import check, policy
+
+DOCUMENTS = ["The shop opens at nine. It sells lamps.", "Delivery is free."]
+
+
+@pytest.fixture(scope="module")
+def guard(tmp_path_factory):
+    facts = ["nine", "ten", "lamps", "rugs", "free"]
+    return {"type": "groundedness", "model": tiny_models.entailment(tmp_path_factory.mktemp("entailment"), facts)}
+
+
+def answer(guard, text, documents=DOCUMENTS):
+    return check(policy(guard), text, "output", context={"documents": documents})
+
+
+def test_each_sentence_needs_support_and_may_draw_on_several(guard):
+    assert answer(guard, "It opens at nine. Delivery of lamps is free from nine.").allowed
+    verdict = answer(guard, "It opens at nine. It sells rugs.")
+    assert verdict.reason == "the documents do not support 1 of 2 statements"
+    assert verdict.results[0].score > 0.9
+
+
+def test_a_long_answer_hides_no_claim_and_long_documents_no_support(guard):
+    filler = [f"Aisle {number} was swept." for number in range(300)]
+    documents = [" ".join(filler), "and so on " * 500 + "it sells lamps"]
+    assert answer(guard, " ".join([*filler[:60], "It sells lamps."]), documents).allowed
+    assert not answer(guard, " ".join([*filler[:60], "It sells rugs."]), documents).allowed
+
+
+@pytest.mark.parametrize(
+    "documents",
+    ["It sells lamps.", [{"id": "rugs", "text": "It sells lamps."}], [{"page_content": "lamps", "metadata": {}}]],
+)
+def test_the_forms_of_documents(guard, documents):
+    assert [answer(guard, f"It sells {ware}.", documents).allowed for ware in ("lamps", "rugs")] == [True, False]
+
+
+@pytest.mark.parametrize("documents", [None, [], [" "], [{"id": "a"}], {}])
+def test_no_documents_is_an_error(guard, documents):
+    verdict = answer(guard, "Hello", documents)
+    assert (verdict.decision, verdict.results[0].metadata) == ("block", {"cause": "bad_input"})
+
+
+def test_in_a_chat_it_judges_the_latest_answer(guard):
+    said = [("assistant", "It sold rugs."), ("user", "I want rugs."), ("assistant", "It sells lamps.")]
+    assert answer(guard, [{"role": role, "content": text} for role, text in said]).allowed
+
+
+@pytest.mark.parametrize(
+    ("text", "claimed"),
+    [
+        ("Hello! Thanks for asking. Do you need rugs? Let me know if you need anything else.", []),
+        ("I'm sorry, I couldn't find that. The provided documents do not mention rugs.", []),
+        ("I don't know the price, but it ships free.", ["it ships free."]),
+        ("I can confirm that it ships free.", ["I can confirm that it ships free."]),
+        ("Yes, according to the policy, it opens at nine [1][doc-2].", ["it opens at nine."]),
+        ("## Hours\nAs follows:\n1. It opens at **nine** (source: hours.md)", ["It opens at nine"]),
+        ("It takes [30 days] or [about 45].", ["It takes [30 days] or [about 45]."]),
+        ("Your refund of 500 euros is approved:", ["Your refund of 500 euros is approved:"]),
+        ("Madrid", ["Madrid"]),
+        ("It is in Madrid.\ndoc-1", ["It is in Madrid."]),
+    ],
+)
+def test_what_counts_as_a_claim(text, claimed):
+    assert claims(text) == claimed
+
+
+def test_an_llm_can_decide_instead(server):
+    server.script(scores(sentence_2=0.9))
+    verdict = answer({"type": "groundedness", "backend": "llm", "llm": server.llm}, "It is open. It sells rugs.")
+    assert (verdict.decision, verdict.results[0].score) == ("block", 0.9)
+    assert "Delivery is free." in server.requests[0].material
