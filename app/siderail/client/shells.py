@@ -3,14 +3,14 @@
 import asyncio
 import ssl
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, Self, TypeVar, Unpack
 
 import httpx
 
 from siderail.client.core import CheckOptions, Core, Operation, enforced
-from siderail.client.streaming import Stream
+from siderail.client.streaming import OpenStream, Stream
 from siderail.client.verdicts import OnError
 from siderail.contract import Position, Verdict
 from siderail.loopback import is_loopback
@@ -69,12 +69,16 @@ class Client(_Shell):
 
     def stream(self, position: Position, chunks: Iterable[str], **options: Unpack[CheckOptions]) -> Iterator[str]:
         """Only text that is safe to show. A block raises `GuardrailBlocked`."""
-        stream = Stream(self._core, position, options)
+        stream = self.open_stream(position, **options)
         for chunk in chunks:
-            if stream.add(chunk) and (piece := self._run(stream.step())):
+            if piece := stream.feed(chunk):
                 yield piece
-        if piece := self._run(stream.finish()):
+        if piece := stream.finish():
             yield piece
+
+    def open_stream(self, position: Position, **options: Unpack[CheckOptions]) -> OpenStream[str]:
+        """`stream`, for text that is pushed to you."""
+        return OpenStream(Stream(self._core, position, options), self._run)
 
     def erase_session(self, session: str) -> None:
         """Raises `ConnectionError` if it was not erased."""
@@ -136,12 +140,15 @@ class AsyncClient(_Shell):
     async def stream(
         self, position: Position, chunks: AsyncIterable[str] | Iterable[str], **options: Unpack[CheckOptions]
     ) -> AsyncIterator[str]:
-        stream = Stream(self._core, position, options)
+        stream = self.open_stream(position, **options)
         async for chunk in chunks if isinstance(chunks, AsyncIterable) else _as_async(chunks):
-            if stream.add(chunk) and (piece := await self._run(stream.step())):
+            if piece := await stream.feed(chunk):
                 yield piece
-        if piece := await self._run(stream.finish()):
+        if piece := await stream.finish():
             yield piece
+
+    def open_stream(self, position: Position, **options: Unpack[CheckOptions]) -> OpenStream[Awaitable[str]]:
+        return OpenStream(Stream(self._core, position, options), self._run)
 
     async def erase_session(self, session: str) -> None:
         await self._run(self._core.erase(session))

@@ -1,10 +1,13 @@
 """The client's side of a stream, with no I/O."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 from siderail.client.core import CheckOptions, Core, GuardrailBlocked, Operation
 from siderail.client.verdicts import Failure, read_verdict
-from siderail.contract import Position
+from siderail.contract import Position, Verdict
+
+Piece = TypeVar("Piece")
 
 STEP = 24
 """Characters gathered for one step. A request for each token would cost more than it gains."""
@@ -20,17 +23,16 @@ class Stream:
         self._released: list[str] = []
         self._cursor: str | None = None
         self._holding = False
+        self.verdict: Verdict | None = None
 
-    def add(self, chunk: str) -> bool:
-        """Whether enough has gathered for a step."""
+    def feed(self, chunk: str) -> Operation[str]:
         if not isinstance(chunk, str):
             raise TypeError(f"a stream is made of str, not {type(chunk).__name__}; pass each chunk's text")
         self._chunks.append(chunk)
         if not self._holding:
             self._unsent += chunk
-        return len(self._unsent) >= STEP
-
-    def step(self) -> Operation[str]:
+        if len(self._unsent) < STEP:
+            return ""
         text, self._unsent = self._unsent, ""
         try:
             return (yield from self._post(text, final=False))
@@ -46,6 +48,7 @@ class Stream:
             return (yield from self._post(whole, final=True))
         except Failure as failure:
             verdict, shown = self._core.degraded(failure, whole, self._options), "".join(self._released)
+        self.verdict = verdict
         if not verdict.allowed:
             raise GuardrailBlocked(verdict)
         if not whole.startswith(shown):
@@ -57,7 +60,7 @@ class Stream:
         body: dict[str, Any] = {**self._core.body(text, self._options), "cursor": self._cursor, "final": final}
         answer = yield from self._core.post(self._position, "/stream", body)
         if final or answer.get("verdict"):
-            verdict = read_verdict(answer.get("verdict"))
+            self.verdict = verdict = read_verdict(answer.get("verdict"))
             if not verdict.allowed:
                 raise GuardrailBlocked(verdict)
         release, cursor = answer.get("release"), answer.get("cursor")
@@ -66,3 +69,24 @@ class Stream:
         self._cursor, self._holding = cursor, bool(answer.get("hold"))
         self._released.append(release)
         return release
+
+
+class OpenStream(Generic[Piece]):
+    """A stream for text that is pushed, as by a callback. Either method may raise `GuardrailBlocked`."""
+
+    def __init__(self, stream: Stream, run: Callable[[Operation[str]], Piece]) -> None:
+        self._stream = stream
+        self._run = run
+
+    def feed(self, chunk: str) -> Piece:
+        """The text that has become safe to show, which may be none."""
+        return self._run(self._stream.feed(chunk))
+
+    def finish(self) -> Piece:
+        """The rest, once the text has ended."""
+        return self._run(self._stream.finish())
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """Once the stream has ended."""
+        return self._stream.verdict

@@ -3,11 +3,13 @@
 import base64
 import copy
 import dataclasses
+import json
 import math
 from collections import deque
 from collections.abc import Mapping, MutableMapping
 from decimal import Decimal
 from enum import Enum
+from hashlib import blake2b
 from typing import Any
 
 from siderail import jsonio
@@ -52,6 +54,8 @@ def _scalar(value: Any) -> Any:
             return "data:application/octet-stream;base64," + base64.b64encode(value).decode()
     if hasattr(value, "__next__") or hasattr(value, "__anext__"):
         raise ValueError("an iterator cannot be read without using it up; make it a list")
+    if hasattr(value, "__await__"):
+        raise ValueError("an awaitable has no value yet; await it")
     return to_json(value.tolist()) if hasattr(value, "tolist") else str.__str__(str(value))
 
 
@@ -108,3 +112,24 @@ def _rebuild_mapping(original: Mapping[Any, Any], sent: dict[str, Any], masked: 
     for key, item in members.items():
         changed[key] = item
     return changed
+
+
+def same_types(original: Any, rebuilt: Any) -> bool:
+    """Whether a mask changed only text: no key, and no number or date into a placeholder."""
+    if original is rebuilt or isinstance(original, str | bytes):
+        return isinstance(rebuilt, type(original)) or (isinstance(rebuilt, str) and not isinstance(original, Enum))
+    if isinstance(original, Mapping) and isinstance(rebuilt, Mapping):
+        return original.keys() == rebuilt.keys() and all(same_types(original[key], rebuilt[key]) for key in original)
+    if type(original) is not type(rebuilt):
+        return False
+    if isinstance(original, _SEQUENCES):
+        return all(map(same_types, original, rebuilt))
+    return same_types(_attributes(original), _attributes(rebuilt))
+
+
+def fingerprint(value: Any) -> bytes:
+    """The same for equal values, in whatever order their keys come."""
+    try:
+        return blake2b(json.dumps(to_json(value), sort_keys=True).encode()).digest()
+    except (ValueError, RecursionError):  # no check of it can be sent either
+        return b""

@@ -1,0 +1,135 @@
+"""Keeps raw text out of LangChain's streams.
+
+Streams are fed by callbacks, which fire inside a model or a tool, before any middleware. So those run with the
+callbacks diverted, and a stand-in run tells the listeners what they may see.
+"""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+from uuid import uuid4
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import AIMessageChunk, HumanMessage
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, LLMResult
+from langchain_core.runnables.config import (
+    get_async_callback_manager_for_config,
+    get_callback_manager_for_config,
+    var_child_runnable_config,
+)
+from langgraph.config import get_config
+from langgraph.constants import TAG_NOSTREAM
+
+from siderail.client import GuardrailBlocked
+from siderail.integrations._answer import Answer
+from siderail.integrations._core import Run, finish
+from siderail.integrations._history import changed
+from siderail.integrations._langchain_messages import checked, walk
+
+Ask = Callable[[list[Any]], Awaitable[Any]]
+
+
+async def answered(run: Run, messages: list[Any], ask: Ask) -> tuple[list[Any], Any]:
+    """The messages that the model answered and its checked response, or what blocked them in parallel mode."""
+    config, answer = get_config(), Answer(run)
+    manager = _manager(run, config)
+    # In parallel mode a reply may be to input that is then refused, so it is shown only whole.
+    streams = not run.guard.parallel and any(map(_streams, manager.handlers))
+    tap = (_StreamingTap if streams else _Tap)(run, answer)
+    token = var_child_runnable_config.set({**config, "callbacks": [tap]})
+    try:
+        response = None
+        if run.guard.parallel:
+            try:
+                messages, response = await run.alongside(messages, walk, ask)
+            except GuardrailBlocked as blocked:
+                return messages, blocked
+        if manager.handlers:
+            [tap.listeners] = await run.done(manager.on_chat_model_start({}, [messages], name="model"))
+        while True:
+            with answer.attempt():
+                response = response or await ask([*messages, *map(HumanMessage, answer.feedback)])
+                response = await checked(answer, response)
+                break
+            response = None
+        response.result[0] = await tap.end(response.result[0])
+        return messages, response
+    except BaseException as error:
+        if tap.listeners:
+            await run.done(tap.listeners.on_llm_error(error))
+        raise
+    finally:
+        var_child_runnable_config.reset(token)
+
+
+class _Tap(BaseCallbackHandler):
+    raise_error = run_inline = True
+
+    def __init__(self, run: Run, answer: Answer) -> None:
+        self.listeners: Any = None
+        self._run, self._answer = run, answer
+        self._id, self._streamed = f"lc_run--{uuid4()}", False
+        vars(self)["on_llm_new_token"] = (lambda *a, **k: finish(self._token(*a, **k))) if run.blocking else self._token
+
+    def on_chat_model_start(self, *_: Any, **__: Any) -> None:
+        self._answer.restart()  # other middleware may try again, or try another model
+
+    async def _token(self, token: Any, *, chunk: Any = None, tags: Any = None, **_: Any) -> None:
+        if self.listeners and TAG_NOSTREAM not in (tags or ()):
+            self._streamed = True
+            if piece := await self._answer.feed(str(chunk.message.text) if chunk else token):
+                await self._show(AIMessageChunk(content=piece, id=self._id))
+
+    async def end(self, reply: Any) -> Any:
+        if self._streamed:
+            reply = changed(reply, id=self._id)
+            fields = {"tool_calls", "usage_metadata", "response_metadata"}
+            last = {name: value for name, value in vars(reply).items() if name in fields}
+            await self._show(AIMessageChunk(content=self._answer.rest, id=self._id, chunk_position="last", **last))
+        if self.listeners:
+            await self._run.done(self.listeners.on_llm_end(LLMResult(generations=[[ChatGeneration(message=reply)]])))
+        return reply
+
+    async def _show(self, chunk: AIMessageChunk) -> None:
+        await self._run.done(self.listeners.on_llm_new_token(chunk.text, chunk=ChatGenerationChunk(message=chunk)))
+
+
+class _StreamingTap(_Tap):
+    """A model streams when a handler has these two methods."""
+
+    def tap_output_iter(self, run_id: Any, output: Any) -> Any:
+        return output
+
+    tap_output_aiter = tap_output_iter
+
+
+async def shown_tool(run: Run, request: Any, execute: Callable[[], Awaitable[Any]]) -> Any:
+    """Run a tool out of the streams' sight. Tracers still see it, and whatever runs inside it."""
+    config, call = request.runtime.config, request.tool_call
+    callbacks = config.get("callbacks")
+    if not (streams := [handler for handler in getattr(callbacks, "handlers", ()) if _streams(handler)]):
+        return await execute()
+    config["callbacks"], shown = callbacks.copy(), callbacks.copy()
+    for handler in callbacks.handlers:
+        (config["callbacks"] if handler in streams else shown).remove_handler(handler)
+    start = _manager(run, {**config, "callbacks": shown}).on_tool_start
+    fields = {"name": call["name"], "inputs": call["args"], "tool_call_id": call["id"]}
+    listeners = await run.done(start({"name": call["name"]}, str(call["args"]), **fields))
+    token = var_child_runnable_config.set({**get_config(), "callbacks": config["callbacks"]})
+    try:
+        result = await execute()
+    except BaseException as error:
+        await run.done(listeners.on_tool_error(error, tool_call_id=call["id"]))
+        raise
+    finally:
+        var_child_runnable_config.reset(token)
+        config["callbacks"] = callbacks
+    await run.done(listeners.on_tool_end(result))
+    return result
+
+
+def _manager(run: Run, config: Any) -> Any:
+    return (get_callback_manager_for_config if run.blocking else get_async_callback_manager_for_config)(config)
+
+
+def _streams(handler: Any) -> bool:
+    return hasattr(handler, "tap_output_iter")

@@ -1,0 +1,167 @@
+"""A runner for the OpenAI Agents SDK.
+
+The SDK's own guardrails cannot rewrite, and fire for the first and last agent only. So each agent that a run can
+reach has its model, tools and handoffs wrapped in place. The wrappers do nothing outside a guarded run.
+"""
+
+import copy
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any, Unpack
+
+from agents import (
+    Agent,
+    FunctionTool,
+    GuardrailFunctionOutput,
+    Handoff,
+    Model,
+    OutputGuardrail,
+    RunConfig,
+    RunContextWrapper,
+    Runner,
+    RunResult,
+    RunResultStreaming,
+    RunState,
+)
+from agents.tool_context import ToolContext
+from agents.util._approvals import evaluate_function_tool_approval
+
+from siderail.client import GuardrailBlocked
+from siderail.contract import Verdict
+from siderail.integrations._core import Guard, Options, Run, finish, flagged, refusal, unwritable
+from siderail.integrations._openai_model import GUARDED, GuardedProvider, Turn, current, guarded_model, walk
+
+
+class Siderail:
+    """`Runner`, guarded. The functions given as `session` and `context` get the run's `context`."""
+
+    def __init__(self, **options: Unpack[Options]) -> None:
+        self._guard = Guard(**options)
+
+    async def run(self, agent: Agent[Any], input: Any, **options: Any) -> RunResult:
+        with self._guarding(agent, input, options) as turn:
+            return await Runner.run(agent, await _screened(turn, input), **options)
+
+    async def run_streamed(self, agent: Agent[Any], input: Any, **options: Any) -> RunResultStreaming:
+        """Awaited, unlike the SDK's: the input is checked before the agent starts."""
+        with self._guarding(agent, input, options) as turn:
+            return Runner.run_streamed(agent, await _screened(turn, input), **options)
+
+    def run_sync(self, agent: Agent[Any], input: Any, **options: Any) -> RunResult:
+        with self._guarding(agent, input, options) as turn:
+            turn.run.blocking = True  # the SDK's event loop has yet to start
+            input = finish(_screened(turn, input))
+            turn.run.blocking = False
+            return Runner.run_sync(agent, input, **options)
+
+    @contextmanager
+    def _guarding(self, agent: Agent[Any], input: Any, options: dict[str, Any]) -> Iterator[Turn]:
+        config = options.get("run_config") or {}
+        config = RunConfig(**config) if isinstance(config, dict) else config
+        options["run_config"] = replace(
+            config,
+            model=guarded_model(config.model),
+            model_provider=GuardedProvider(config.model_provider),
+            output_guardrails=[*(config.output_guardrails or ()), OutputGuardrail(_tool_output, "siderail")],
+        )
+        context, store = options.get("context"), options.get("session")
+        session = store.session_id if store is not None else options.get("conversation_id") or config.group_id
+        _wrap(agent, set())
+        if isinstance(input, RunState):
+            _wrap(input._current_agent, set())
+            context = input._context if context is None else context
+        host = context.context if isinstance(context, RunContextWrapper) else context
+        # The SDK stores the input before it calls the model, so with a store the check cannot run alongside.
+        token = current.set(turn := Turn(self._guard.run(host, session), self._guard.parallel and store is None))
+        try:
+            yield turn
+        finally:
+            current.reset(token)
+
+
+async def _screened(turn: Turn, input: Any) -> Any:
+    return input if turn.parallel or isinstance(input, RunState) else await turn.run.history(input, walk)
+
+
+def _wrap(agent: Any, seen: set[int]) -> None:
+    if not isinstance(agent, Agent) or id(agent) in seen:
+        return
+    seen.add(id(agent))
+    if isinstance(agent.model, Model) and (model := guarded_model(agent.model)) is not agent.model:
+        object.__setattr__(agent, "model", model)
+    if "get_all_tools" not in vars(agent):
+        vars(agent)["get_all_tools"] = partial(_all_tools, agent)
+    for target in agent.handoffs:
+        if isinstance(target, Handoff):
+            if not hasattr(target, GUARDED):
+                target.on_invoke_handoff = partial(_hand_off, target.tool_name, target.on_invoke_handoff)
+                setattr(target, GUARDED, True)
+            _wrap(target._agent_ref and target._agent_ref(), seen)
+        _wrap(target, seen)
+    for tool in agent.tools:
+        _wrap(getattr(tool, "_agent_instance", None), seen)
+
+
+async def _all_tools(agent: Agent[Any], run_context: RunContextWrapper[Any]) -> list[Any]:
+    """These include the tools of the agent's MCP servers."""
+    tools = await type(agent).get_all_tools(agent, run_context)
+    if (turn := current.get()) is None:
+        return tools
+    return [_guarded_tool(turn.run, tool) if isinstance(tool, FunctionTool) else tool for tool in tools]
+
+
+async def _hand_off(name: str, invoke: Any, context: RunContextWrapper[Any], arguments: str) -> Any:
+    if (turn := current.get()) and (data := _parsed(arguments)):
+        arguments = json.dumps(await turn.run.enforce("tool_call", data, tool=name))
+    _wrap(agent := await invoke(context, arguments), set())
+    return agent
+
+
+def _guarded_tool(run: Run, tool: FunctionTool) -> FunctionTool:
+    guarded, name = copy.copy(tool), tool.name
+    invoke = guarded.on_invoke_tool
+    decided: dict[str, Verdict] = {}
+
+    async def needs_approval(context: RunContextWrapper[Any], arguments: dict[str, Any], call_id: str) -> bool:
+        verdict = await run.call(name, arguments, call_id)
+        if verdict.decision == "pending":
+            return True
+        if verdict.allowed and tool.needs_approval is not False:
+            own = await evaluate_function_tool_approval(tool, context, json.dumps(verdict.payload), call_id)
+            if own.outcome == "require_approval":
+                return True
+        decided[call_id] = verdict
+        return False
+
+    async def on_invoke_tool(context: ToolContext[Any], arguments: str) -> Any:
+        call_id = context.tool_call_id
+        verdict = decided.pop(call_id, None) or await run.call(name, _parsed(arguments), call_id, resumed=True)
+        if not verdict.allowed:
+            return refusal(verdict)
+        if verdict.modified:
+            arguments = verdict.payload if isinstance(verdict.payload, str) else json.dumps(verdict.payload)
+            context.tool_arguments = arguments
+        return await run.result(name, await run.execute(name, lambda: invoke(context, arguments)))
+
+    guarded.needs_approval, guarded.on_invoke_tool = needs_approval, on_invoke_tool
+    setattr(guarded, GUARDED, True)
+    return guarded
+
+
+async def _tool_output(_: Any, agent: Agent[Any], output: Any) -> GuardrailFunctionOutput:
+    """With `tool_use_behavior`, a tool's result can be the answer. The SDK cannot rewrite it here."""
+    if (turn := current.get()) and agent.tool_use_behavior != "run_llm_again" and not turn.answered:
+        verdict = await turn.run.check("output", output)
+        if flagged(verdict):
+            raise GuardrailBlocked(unwritable(verdict) if verdict.allowed else verdict)
+    return GuardrailFunctionOutput(None, tripwire_triggered=False)
+
+
+def _parsed(arguments: str) -> Any:
+    try:
+        return json.loads(arguments or "{}")
+    except ValueError:
+        return arguments

@@ -1,0 +1,196 @@
+"""What every framework's adapter does, in each way that the framework can run."""
+
+import pytest
+from opentelemetry import trace
+
+from siderail import GuardrailBlocked
+from tests.integrations.drivers import PAUSED, SIGNATURE, LangChain, LangGraph, OpenAI, Pydantic, Receipt, Step
+from tests.support.sidecar import eventually, free_port
+from tests.support.values import CARD, EMAIL
+
+WAYS = [
+    *((OpenAI, mode) for mode in ("async", "sync", "stream")),
+    *((LangChain, mode) for mode in ("async", "sync", "stream", "events")),
+    *((LangGraph, mode) for mode in ("async", "stream")),
+    *((Pydantic, mode) for mode in ("async", "stream", "events")),
+]
+PROSE = "Thank you for waiting while we looked into it. " * 4
+FETCH = ("fetch", {})
+
+
+@pytest.fixture(params=WAYS, ids=lambda way: f"{way[0].__name__}-{way[1]}")
+def start(request, sidecar, session):
+    kind, mode = request.param
+
+    def start(*script, **options):
+        if options.get("structured") and kind is LangGraph:
+            pytest.skip("a model node has no output type")
+        return kind(mode, session, script, **{"url": sidecar.url, **options})
+
+    return start
+
+
+def refusal(agent, text):
+    """LangGraph has stored the request by then, so there the refusal is the answer."""
+    if isinstance(agent, LangChain):
+        return agent.ask(text)
+    with pytest.raises(GuardrailBlocked) as blocked:
+        agent.ask(text)
+    return blocked.value.message
+
+
+def streams(agent):
+    return agent.mode in ("stream", "events")
+
+
+def test_masks_at_all_four_positions(start):
+    script = Step(call=("send", {"text": f"pay {CARD}"})), f"{PROSE}It is {CARD}. {PROSE}", "Bye."
+    agent = start(*script, returns={"card": CARD})
+    assert agent.ask(f"Mine is {CARD}") == f"{PROSE}It is [CARD]. {PROSE}"
+    assert agent.calls == [("send", "pay [CARD]")]
+    if streams(agent):
+        assert agent.shown == f"{PROSE}It is [CARD]. {PROSE}"
+        assert len(agent.pieces) > 8, "the stream was held to its end"
+    agent.ask("Thanks")
+    assert "Mine is [CARD]" in agent.requests[0]
+    assert "4242 " not in "".join(agent.requests)
+    assert "4242 " not in agent.stored().replace(f"pay {CARD}", "")
+
+
+def test_no_event_holds_a_raw_result_or_answer(start):
+    agent = start(Step(call=FETCH), f"It is {CARD}.", returns=f"found {CARD}")
+    agent.ask("Look")
+    assert "found [CARD]" in agent.requests[1]
+    assert "4242 " not in "".join(agent.events)
+
+
+def test_a_blocked_request_calls_nothing_and_the_conversation_goes_on(start):
+    agent = start("Hello.")
+    assert refusal(agent, "something forbidden") == "Not that."
+    assert (agent.requests, agent.calls) == ([], [])
+    assert agent.ask("Hi") == "Hello."
+    assert "something" not in agent.requests[0] + agent.stored()
+
+
+def test_an_unreachable_sidecar_blocks(start):
+    agent = start("Hello.", url=f"http://127.0.0.1:{free_port()}")
+    assert "couldn't check" in refusal(agent, "Hi")
+    assert agent.requests == []
+
+
+def test_a_blocked_call_or_result_is_a_result(start):
+    agent = start(Step(call=("send", {"text": "forbidden"})), Step(call=FETCH), "Sorry.", returns="forbidden page")
+    assert agent.ask("Go") == "Sorry."
+    assert agent.calls == [("fetch",)]
+    assert "The call was not run: found forbidden" in agent.requests[1]
+    assert "The result was withheld: found forbidden" in agent.requests[2]
+    assert "page" not in agent.requests[2]
+
+
+def test_an_exception_is_checked_like_a_result(start):
+    agent = start(Step(call=FETCH), Step(call=("send", {"text": "hi"})), "Sorry.", returns=LookupError(f"no {CARD}"))
+    assert agent.ask("Go") == "Sorry."
+    assert "no [CARD]" in agent.requests[1]
+    assert "4242 " not in agent.stored() + "".join(agent.events)
+    assert agent.calls == [("fetch",)], "the flow guard knows of the failed fetch"
+
+
+def test_a_blocked_answer_is_never_shown(start):
+    agent = start(f"{PROSE}That is forbidden. {PROSE}")
+    with pytest.raises(GuardrailBlocked):
+        agent.ask("Hi")
+    assert "forbid" not in agent.shown + agent.stored()
+    assert "is forbid" not in "".join(agent.events)
+
+
+def test_reask(start):
+    agent = start(f"{PROSE}We guarantee it.", "We will try.", "We guarantee.", "I guarantee.", policy="reasking")
+    assert agent.ask("Hi") == "We will try."
+    assert "Your answer was not delivered" in agent.requests[1]
+    assert agent.shown == ("We will try." if streams(agent) else "")
+    assert "guarantee" not in agent.stored()
+    with pytest.raises(GuardrailBlocked, match="block"):
+        agent.ask("Again")
+    assert len(agent.requests) == 4
+
+
+def test_override(start):
+    agent = start("I swap it.", policy="overriding")
+    assert refusal(agent, "swap") == "Swapped."
+    assert agent.ask("Hi") == "Swapped."
+
+
+def test_restored_values_reach_the_tool_and_the_user_but_never_the_model(start):
+    agent = start(Step(call=("send", {"text": "[EMAIL_1]"})), "Sent to [EMAIL_1].", "Bye.", returns=f"to {EMAIL}")
+    assert agent.ask(f"I am {EMAIL}") == f"Sent to {EMAIL}."
+    assert agent.calls == [("send", EMAIL)]
+    agent.ask("Thanks")
+    assert "Sent to [EMAIL_1]." in agent.requests[2]
+    assert EMAIL not in "".join(agent.requests)
+
+
+def test_structured_output(start):
+    script = Step(data={"note": f"{CARD} of [EMAIL_1]", "number": 7}), Step(data={"note": "Bye", "number": 0})
+    agent = start(*script, structured=True)
+    assert agent.ask(f"I am {EMAIL}") == Receipt(note=f"[CARD] of {EMAIL}", number=7)
+    assert "4242 " not in agent.stored() + "".join(agent.events)
+    agent.ask("Thanks")
+    assert EMAIL not in agent.requests[1] and "4242 " not in agent.requests[1]
+
+
+def test_a_mask_that_does_not_fit_the_output_type_delivers_nothing(start):
+    agent = start(*[Step(data={"note": "", "number": int(CARD.replace(" ", ""))}) for _ in range(2)], structured=True)
+    with pytest.raises(Exception, match=r"cannot take the rewrite|Invalid JSON|retries|validat") as raised:
+        agent.ask("Hi")
+    assert "42424242" not in str(raised.value) + "".join(agent.events)
+
+
+@pytest.mark.parametrize("approve", [True, False])
+def test_pending_pauses_the_run_and_needs_the_reviewer(start, review, approve):
+    agent = start(Step(call=("refund", {"amount": 20})), Step(call=("refund", {"amount": 80})), "Done.")
+    assert agent.ask("Refund") is PAUSED
+    assert agent.calls == [("refund", 20)]
+    review(approve)
+    assert agent.resume() == "Done."
+    assert agent.calls == [("refund", 20), ("refund", 80)][: 1 + approve]
+    assert ("a reviewer denied the call" in agent.requests[2]) is not approve
+
+
+def test_the_frameworks_own_approval_is_not_the_reviewers(start):
+    agent = start(Step(call=("refund", {"amount": 80})), "Later.")
+    assert agent.ask("Refund") is PAUSED
+    assert agent.resume() is PAUSED or "waits for a reviewer" in agent.requests[1]
+    assert agent.calls == []
+
+
+def test_signed_thinking_stays_byte_for_byte_or_goes(start):
+    thought = "Let me  think\u00a0of [EMAIL_1]. "
+    agent = start(Step(f"{PROSE}{CARD}", thought=thought), Step("Fine.", thought=f"It is {CARD}."), "Bye.")
+    for text in (f"I am {EMAIL}", "And?", "Thanks"):
+        agent.ask(text)
+    assert repr(thought) in agent.requests[2] and agent.requests[2].count(SIGNATURE) == 1
+    assert CARD not in agent.requests[2] + agent.stored() + "".join(agent.events)
+
+
+def test_parallel_mode_calls_the_model_but_no_tool_and_shows_nothing(start, session):
+    script = Step(PROSE, call=FETCH), "To the raw text.", "To the mask."
+    agent = start(*script, parallel=True, session=session)
+    if isinstance(agent, OpenAI):
+        del agent.run_options["session"]
+    assert refusal(agent, "forbidden") == "Not that."
+    assert (len(agent.requests), agent.calls, agent.shown) == (1, [], "")
+    assert agent.ask(f"Mine is {CARD}") == "To the mask."
+    assert "Mine is [CARD]" in agent.requests[-1] and CARD not in agent.stored()
+
+
+def test_guard_spans_sit_in_the_agents_trace(start, collector, session):
+    collector.posts.clear()
+    parent = trace.SpanContext(int(session, 16), 7, False, trace.TraceFlags(1))
+    with trace.use_span(trace.NonRecordingSpan(parent)):
+        start(Step(call=FETCH), "Done.").ask("Go")
+
+    def positions():
+        spans = [span for span in collector.spans() if span.trace_id.hex() == session]
+        return {pair.value.string_value for span in spans for pair in span.attributes if "position" in pair.key}
+
+    eventually(lambda: positions() == {"input", "tool_call", "tool_result", "output"}, 5)

@@ -1,0 +1,82 @@
+import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import ModelFallbackMiddleware
+from langchain.agents.structured_output import ProviderStrategy
+from langchain.tools import ToolRuntime, tool
+from langchain_core.messages import ToolMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command, interrupt
+
+from siderail.integrations.langchain import Siderail
+from tests.integrations.drivers import Chat, LangChain, Receipt, Step
+from tests.support.values import CARD
+
+HI = {"messages": [("user", "Hi")]}
+
+
+@pytest.fixture
+def guard(sidecar, session):
+    return Siderail(url=sidecar.url, session=session, context={"ceiling": 50})
+
+
+def chat(*script):
+    return Chat(driver=LangChain("sync", "", script))
+
+
+def test_a_fallback_model_is_guarded_too(guard):
+    agent = create_agent(chat(), middleware=[guard, ModelFallbackMiddleware(chat(f"It is {CARD}"))])
+    assert "".join(chunk.text for chunk, _ in agent.stream(HI, stream_mode="messages")) == "It is [CARD]"
+
+
+@pytest.mark.filterwarnings("ignore:.*is deprecated")
+def test_the_event_protocol_shows_only_checked_text(guard):
+    stream = create_agent(chat(f"It is {CARD}"), middleware=[guard]).stream_events(HI, version="v3")
+    assert ["".join(message.text) for message in stream.messages] == ["It is [CARD]"]
+
+
+def test_a_providers_structured_output(guard):
+    model = chat(f'{{"note": "{CARD}"}}')
+    state = create_agent(model, middleware=[guard], response_format=ProviderStrategy(Receipt)).invoke(HI)
+    assert state["structured_response"] == Receipt(note="[CARD]") and CARD not in repr(state)
+
+
+def test_a_sub_agents_raw_text_stays_out_of_the_stream(guard):
+    @tool
+    def helper():
+        """Help."""
+        return create_agent(chat(f"It is {CARD}")).invoke(HI)["messages"][-1].text
+
+    agent = create_agent(chat(Step(call=("helper", {})), "Done."), [helper], middleware=[guard])
+    shown = "".join(chunk.text for _, (chunk, _) in agent.stream(HI, stream_mode="messages", subgraphs=True))
+    assert shown == "It is [CARD]Done."
+
+
+def test_commands_and_artifacts(guard):
+    @tool
+    def hand_over(runtime: ToolRuntime):
+        """Hand over."""
+        return Command(update={"messages": [ToolMessage(CARD, artifact=[CARD], tool_call_id=runtime.tool_call_id)]})
+
+    state = create_agent(chat(Step(call=("hand_over", {})), "Done."), [hand_over], middleware=[guard]).invoke(HI)
+    assert (state["messages"][2].content, state["messages"][2].artifact) == ("[CARD]", ["[CARD]"])
+
+
+def test_a_result_that_is_the_answer_is_checked_as_one(sidecar):
+    look = tool("look", description="Look.", return_direct=True)(lambda: CARD)
+    guard = Siderail(url=sidecar.url, policy="answers")
+    state = create_agent(chat(Step(call=("look", {}))), [look], middleware=[guard]).invoke(HI)
+    assert state["messages"][-1].content == "[CARD]"
+
+
+def test_a_tools_own_pause_gets_its_own_answer(guard, review):
+    @tool
+    def refund(amount: int):
+        """Refund."""
+        return interrupt("Which account?")
+
+    model, config = chat(Step(call=("refund", {"amount": 80})), "Done."), {"configurable": {"thread_id": "t"}}
+    agent = create_agent(model, [refund], middleware=[guard], checkpointer=InMemorySaver())
+    assert agent.invoke(HI, config)["__interrupt__"][0].value["approval"].startswith("apr_")
+    review(True)
+    assert agent.invoke(Command(resume=True), config)["__interrupt__"][0].value == "Which account?"
+    assert agent.invoke(Command(resume="savings"), config)["messages"][2].content == "savings"

@@ -1,0 +1,110 @@
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+import uvicorn
+from fastmcp import Client, FastMCP
+from fastmcp.server import create_proxy
+
+from siderail.integrations.mcp import Siderail
+from tests.support.sidecar import free_port
+from tests.support.values import CARD, EMAIL
+
+
+def shop(calls):
+    server = FastMCP("shop")
+
+    @server.tool
+    def send(text: str) -> str:
+        calls.append(text)
+        return f"sent {text}"
+
+    @server.tool
+    def refund(amount: int) -> str:
+        calls.append(amount)
+        return "paid"
+
+    @server.tool
+    def fetch(kind: str) -> dict[str, str | int]:
+        if kind == "error":
+            raise LookupError(f"no {CARD}")
+        return {"page": {"card": CARD, "bad": "forbidden", "number": int(CARD.replace(" ", ""))}.get(kind, "fine")}
+
+    server.tool(lambda: EMAIL, name="customer")
+    server.resource("shop://card", name="card")(lambda: f"It is {CARD}")
+    server.resource("shop://bad", name="bad")(lambda: "forbidden")
+    server.prompt(lambda topic: f"Write about {topic}", name="write")
+    return server
+
+
+@pytest.fixture(params=["own server", "proxy"])
+def connect(request, sidecar, session):
+    @asynccontextmanager
+    async def connect(calls=None):
+        server = shop(calls) if request.param == "own server" else create_proxy(shop(calls))
+        server.add_middleware(Siderail(url=sidecar.url, session=session, context={"ceiling": 50}))
+        async with Client(server) as client:
+            yield client
+
+    return connect
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments, raise_on_error=False)
+    assert "4242" not in repr(result)
+    return ("error: " if result.is_error else "") + result.content[0].text, result.structured_content
+
+
+async def test_calls_and_results(connect):
+    async with connect(calls := []) as client:
+        assert (await call(client, "customer"))[0] == "[EMAIL_1]"
+        assert await call(client, "send", text=f"{CARD} [EMAIL_1]") == (
+            "sent [CARD] [EMAIL_1]",
+            {"result": "sent [CARD] [EMAIL_1]"},
+        )
+        assert (await call(client, "send", text="forbidden"))[0].startswith("error: The call was not run: found forb")
+        assert calls == [f"[CARD] {EMAIL}"]
+        assert await call(client, "fetch", kind="card") == ('{"page":"[CARD]"}', {"page": "[CARD]"})
+        assert await call(client, "fetch", kind="fine") == ('{"page":"fine"}', {"page": "fine"})
+        for kind in ("bad", "number"):
+            assert (await call(client, "fetch", kind=kind))[0].startswith("error: The result was withheld")
+        assert (await call(client, "fetch", kind="error"))[0].endswith("no [CARD]")
+
+
+async def test_pending_runs_once_after_the_reviewer(connect, review):
+    async with connect(calls := []) as client:
+        first = await call(client, "refund", amount=80)
+        assert "waits for a reviewer" in first[0] and await call(client, "refund", amount=80) == first
+        review(True)
+        assert (await call(client, "refund", amount=80))[0] == "paid"
+        assert "waits for a reviewer" in (await call(client, "refund", amount=80))[0]
+        assert calls == [80]
+
+
+async def test_resources_and_prompts(connect):
+    async with connect() as client:
+        assert (await client.read_resource("shop://card"))[0].text == "It is [CARD]"
+        assert (await client.get_prompt("write", {"topic": CARD})).messages[0].content.text == "Write about [CARD]"
+        with pytest.raises(Exception, match="withheld"):
+            await client.read_resource("shop://bad")
+        with pytest.raises(Exception, match="Not that"):
+            await client.get_prompt("write", {"topic": "forbidden"})
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_a_flow_guard_never_forgets_over_http(sidecar, mode):
+    """With the protocol's session it remembers, and without one it cannot run."""
+    (server := shop(calls := [])).add_middleware(Siderail(url=sidecar.url))
+    http = uvicorn.Server(uvicorn.Config(server.http_app(), "127.0.0.1", port := free_port(), log_level="error"))
+    serving = asyncio.create_task(http.serve())
+    while not (http.started or serving.done()):  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    try:
+        async with Client(f"http://127.0.0.1:{port}/mcp", mode=mode) as client:
+            await call(client, "send", text="before")
+            await call(client, "fetch", kind="fine")
+            await call(client, "send", text="after")
+    finally:
+        http.should_exit = True
+        await serving
+    assert calls == (["before"] if mode == "legacy" else [])

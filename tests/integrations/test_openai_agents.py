@@ -1,0 +1,104 @@
+import agents
+import pytest
+from agents.testing import ScriptedModel, assistant_message, function_call
+from pydantic import BaseModel
+
+from siderail import GuardrailBlocked
+from siderail.integrations.openai_agents import Siderail
+from tests.support.values import CARD
+
+
+@pytest.fixture
+def guard(sidecar, session):
+    return Siderail(url=sidecar.url, session=session, context={"ceiling": 50})
+
+
+def model(*steps):
+    """A step is a text, or a tool's name and arguments."""
+    return ScriptedModel(
+        [assistant_message(step) if isinstance(step, str) else function_call(*step, call_id=f"{step[0]}{number}")]
+        for number, step in enumerate(steps)
+    )
+
+
+@agents.function_tool
+def look():
+    return f"found {CARD}"
+
+
+@agents.function_tool
+def refund(amount: int):
+    return f"refunded {amount}"
+
+
+class Note(BaseModel):
+    text: str
+
+
+async def test_every_agent_of_a_chain_of_handoffs_is_guarded(guard):
+    notes, models = [], [model(("transfer_to_b", {})), model(("transfer_to_c", {"text": CARD}))]
+    models.append(model(("look", {}), f"It is {CARD}"))
+    c = agents.Agent("c", model=models[2], tools=[look])
+    to_c = agents.handoff(c, input_type=Note, on_handoff=lambda _, note: notes.append(note.text))
+    a = agents.Agent("a", model=models[0], handoffs=[agents.Agent("b", model=models[1], handoffs=[to_c])])
+    c.handoffs.append(a)
+    result = await guard.run(a, "Hi")
+    assert (result.final_output, result.last_agent, notes) == ("It is [CARD]", c, ["[CARD]"])
+    assert CARD not in repr(models[2].last_call.input)
+
+
+async def test_a_sub_agent_is_guarded_and_its_pause_is_the_runs(guard, review):
+    inner = model(("look", {}), ("refund", {"amount": 80}), "Refunded.")
+    helper = agents.Agent("helper", model=inner, tools=[look, refund]).as_tool("helper", "Helps")
+    agent = agents.Agent("a", model=model(("helper", {"input": "Go"}), "Done."), tools=[helper])
+    state = (await guard.run(agent, "Hi")).to_state()
+    review(True)
+    state.approve(*state.get_interruptions())
+    assert (await guard.run(agent, state)).final_output == "Done."
+    assert "found [CARD]" in repr(inner.last_call.input) and "refunded 80" in repr(inner.last_call.input)
+
+
+async def test_models_named_by_a_provider_or_the_run_config(guard):
+    class Provider(agents.ModelProvider):
+        def get_model(self, name):
+            return model(CARD)
+
+    for config in ({"model_provider": Provider()}, {"model": model(CARD)}):
+        result = await guard.run(agents.Agent("a", model="any"), "Hi", run_config=agents.RunConfig(**config))
+        assert result.final_output == "[CARD]"
+
+
+async def test_the_agent_is_unchanged_outside_a_guarded_run(guard):
+    agent = agents.Agent("a", model=model(CARD, CARD))
+    assert (await guard.run(agent, "Hi")).final_output == "[CARD]"
+    assert (await agents.Runner.run(agent, "forbidden")).final_output == CARD
+
+
+async def test_the_tools_own_approval_still_holds(guard):
+    async def asks(context, arguments, call_id):
+        return arguments["amount"] > 5
+
+    tool = agents.function_tool(lambda amount: "paid", name_override="refund", needs_approval=asks, strict_mode=False)
+    agent = agents.Agent("a", model=model(("refund", {"amount": 1}), ("refund", {"amount": 9})), tools=[tool])
+    [item] = (await guard.run(agent, "Hi")).interruptions
+    assert "9" in item.arguments
+
+
+async def test_a_result_that_is_the_answer_is_blocked_where_it_needs_a_mask(sidecar):
+    agent = agents.Agent("a", model=model(("look", "")), tools=[look], tool_use_behavior="stop_on_first_tool")
+    with pytest.raises(GuardrailBlocked, match="cannot take the rewrite"):
+        await Siderail(url=sidecar.url, policy="answers").run(agent, "Hi")
+
+
+async def test_a_local_tool_that_cannot_be_guarded_is_refused(guard):
+    agent = agents.Agent("a", model=model("Hi"), tools=[agents.ShellTool(executor=lambda _: "")])
+    with pytest.raises(agents.UserError, match="cannot guard the tool 'shell'"):
+        await guard.run(agent, "Hi")
+
+
+async def test_images_pass_and_the_text_beside_them_is_masked(guard):
+    image = {"type": "input_image", "image_url": "data:image/png;base64,4242424242424242"}
+    scripted, content = model("Nice."), [{"type": "input_text", "text": CARD}, image]
+    await guard.run(agents.Agent("a", model=scripted), [{"role": "user", "content": content}])
+    assert scripted.last_call.input[0]["content"] == [{"type": "input_text", "text": "[CARD]"}, image]
+    assert content[0]["text"] == CARD

@@ -1,0 +1,52 @@
+import pytest
+from pydantic_ai import Agent, BinaryContent, PromptedOutput, RunContext, ToolReturn
+from pydantic_ai.models.function import FunctionModel
+
+from siderail.integrations.pydantic_ai import Siderail
+from tests.integrations.drivers import Pydantic, Receipt, Step
+from tests.support.values import CARD, EMAIL
+
+
+@pytest.fixture
+def guard(sidecar):
+    return Siderail(url=sidecar.url)
+
+
+def scripted(*script):
+    driver = Pydantic("async", "", script)
+    return FunctionModel(driver.respond), driver.requests
+
+
+async def test_a_delegate_shares_the_conversations_placeholders(guard):
+    (outer, _), (inner, asked) = scripted(Step(call=("helper", {})), "For [EMAIL_1]."), scripted(CARD)
+    agent, delegate = Agent(outer, capabilities=[guard]), Agent(inner, capabilities=[guard])
+
+    @agent.tool
+    async def helper(ctx: RunContext):
+        return (await delegate.run(f"Ask {EMAIL}", conversation_id=ctx.conversation_id)).output
+
+    result = await agent.run(f"I am {EMAIL}")
+    assert result.output == f"For {EMAIL}." and "Ask [EMAIL_1]" in asked[0]
+    assert len(result.new_messages()) == 4 and CARD not in result.all_messages_json().decode()
+
+
+async def test_media_pass_and_rich_results_are_masked(guard):
+    model, asked = scripted(Step(call=("look", {})), "Nice.")
+    agent, image = Agent(model, capabilities=[guard]), BinaryContent(b"\x89PNG", media_type="image/png")
+    agent.tool_plain(name="look")(lambda: ToolReturn({"card": CARD}, content=[f"see {CARD}", image]))
+    result = await agent.run([CARD, image])
+    assert result.all_messages()[0].parts[0].content == ["[CARD]", image]
+    assert "see [CARD]" in asked[1] and CARD not in asked[1]
+
+
+async def test_structured_output_in_text(guard):
+    agent = Agent(scripted(f'{{"note": "{CARD}"}}')[0], output_type=PromptedOutput(Receipt), capabilities=[guard])
+    assert (await agent.run("Hi")).output == Receipt(note="[CARD]")
+
+
+async def test_an_output_functions_result(guard):
+    def look_up(order: str) -> str:
+        return f"{order} was paid with {CARD}"
+
+    agent = Agent(scripted(Step(data={"order": "A"}))[0], output_type=look_up, capabilities=[guard])
+    assert (await agent.run("Hi")).output == "A was paid with [CARD]"
