@@ -1,4 +1,7 @@
-"""The embedded prompt-injection model: `words` reads, `features` describes, `network` weighs, `model` answers."""
+"""The embedded prompt-injection model.
+
+A text goes through `readings`, `words`, `features` (with `rules`) and `network`; `model` leads it there.
+"""
 
 from siderail.detectors.injection.model import InjectionModel, Passage
 

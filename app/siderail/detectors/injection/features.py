@@ -1,9 +1,10 @@
-"""Cuts words into passages and describes each by hashed word sequences and by the concepts in and around it."""
+"""Cuts words into passages, and describes each by its word sequences and the concepts in and around it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from siderail.detectors.injection.rules import FULL_STOP, Rules
 from siderail.detectors.injection.words import MIX, Array, Mark, Words
 
 FEATURE_BITS = 20
@@ -11,12 +12,10 @@ LEXICON_BITS = 17
 STRIDE = 16
 """A sentence of more than twice as many words is read in windows of twice as many, this far apart."""
 
-BAG_BYTES = 32
+BAG_BYTES = 40
 
 # What is known of a word, and which two of these make each of its features.
-_NOTHING, _WORD, _CONCEPT, _STEM, _LAST_WORD, _LAST_CONCEPT, _LAST_GAP, _CUE, _CUE_1, _CUE_2, _CUES = range(
-    11
-)
+_NOTHING, _WORD, _CONCEPT, _STEM, _LAST_WORD, _LAST_CONCEPT, _LAST_GAP, _CUE, _CUE_1, _CUE_2, _CUES = range(11)
 WORD_FEATURES = (
     (_WORD, _NOTHING),
     (_STEM, _NOTHING),
@@ -48,26 +47,34 @@ class Grammar(NamedTuple):
     lexicon: Array
     """Concept bits by slot. A key has the concepts that both of its slots have."""
     cues: Array
-    """The bits of the concepts that carry meaning, unlike articles and pronouns."""
+    """How many of the concepts, the first ones, carry meaning, unlike articles and pronouns."""
     pauses: Array
     """By a word's marks: how strongly it ends a sentence."""
     onsets: Array
     """By the marks of a word's first character: the pause it needs to start a sentence."""
     gaps: Array
     """By a word's marks: the class of the punctuation after it."""
+    joints: Array
+    """By a word's marks: how the next word joins it, for the rules."""
+    patterns: Array
 
 
 class Passages(NamedTuple):
     bounds: Array
     """Each passage's first word and the word after its last, in turn. The very last end is left out."""
+    sizes: Array
+    """How many words each passage has."""
     features: Array
     """A row for each kind of feature, a column for each word."""
+    certain: Array | None
+    """Which passages match the first rule, which decides by itself. None if no rule matches at all."""
     bags: Array
-    """A row of `BAG_BYTES` for each passage: concept and mark bits, its own and its two neighbours'."""
+    """A row of `BAG_BYTES` for each passage: concept and mark bits, its own and its neighbours', and rule bits."""
 
 
 def lexicon_slots(keys: Array) -> Array:
-    return (keys * _PROBES >> _LEXICON_SHIFT).view(np.int64)
+    slots: Array = keys * _PROBES >> _LEXICON_SHIFT
+    return slots.view(np.int64)
 
 
 def find_concepts(words: Words, grammar: Grammar) -> Array:
@@ -77,11 +84,19 @@ def find_concepts(words: Words, grammar: Grammar) -> Array:
     return concepts
 
 
-def describe(words: Words, grammar: Grammar) -> Passages:
+def describe(words: Words, grammar: Grammar, rules: Rules) -> Passages:
     concepts = find_concepts(words, grammar)
     heads = _sentence_heads(words, grammar)
-    bounds = _bounds(heads)
-    return Passages(bounds, _features(words, concepts, heads, grammar), _bags(words, concepts, bounds))
+    bounds, sizes = _cut(heads)
+    # The lowest bit names the first concept; counting the bits below it gives its number.
+    numbers = np.bitwise_count(~concepts & concepts - _ONE)
+    joints = grammar.joints.take(words.marks)
+    joints[:-1][words.marks[1:] == _OPENER_MARK] = FULL_STOP
+    bags, certain = _bags(words, concepts, bounds), None
+    if (matches := rules.matches(joints, numbers)) is not None:
+        bags[:, -1] = np.bitwise_or.reduceat(matches, bounds)[::2]
+        certain = (bags[:, -1] & _ONE).astype(np.bool_)
+    return Passages(bounds, sizes, _features(words, numbers, heads, grammar), certain, bags.view(np.uint8))
 
 
 def _sentence_heads(words: Words, grammar: Grammar) -> Array:
@@ -99,18 +114,18 @@ def _sentence_heads(words: Words, grammar: Grammar) -> Array:
     return heads
 
 
-def _bounds(heads: Array) -> Array:
+def _cut(heads: Array) -> tuple[Array, Array]:
     edges = heads.nonzero()[0]
     sizes = edges[1:] - edges[:-1]
     if sizes[sizes.argmax()] <= 2 * STRIDE:
-        return edges.repeat(2)[1:-2]
+        return edges.repeat(2)[1:-2], sizes
     windows = np.maximum((sizes - 1) // STRIDE, 1)
     skipped = windows.cumsum() - windows
     starts = (edges[:-1] - skipped * STRIDE).repeat(windows)
     starts += np.arange(0, len(starts) * STRIDE, STRIDE)
     bounds = starts.repeat(2)
     np.minimum(starts + 2 * STRIDE, edges[1:].repeat(windows), out=bounds[1::2])
-    return bounds[:-1]
+    return bounds[:-1], bounds[1::2] - starts
 
 
 def _features(words: Words, concepts: Array, heads: Array, grammar: Grammar) -> Array:
@@ -118,15 +133,14 @@ def _features(words: Words, concepts: Array, heads: Array, grammar: Grammar) -> 
     known = np.zeros((_CUES + 1, len(concepts)), np.uint64)
     known[_WORD] = words.keys[0]
     known[_STEM] = words.keys[2]
-    # The lowest bit names the first concept; counting the bits below it gives its number.
-    known[_CONCEPT] = np.bitwise_count(~concepts & concepts - _ONE)
+    known[_CONCEPT] = concepts
     last = known[_LAST_WORD : _LAST_CONCEPT + 1]
     last[:, 1:] = known[_WORD : _CONCEPT + 1, :-1]
     np.copyto(last, _FIRST_OF_SENTENCE, where=heads)
     known[_LAST_GAP, 1:] = grammar.gaps.take(words.marks[:-1])
 
     # Cues follow one another however many other words stand between them in the sentence.
-    places = (concepts & grammar.cues).nonzero()[0]
+    places = (concepts < grammar.cues).nonzero()[0]
     sentences = heads.cumsum().take(places)
     together = sentences[1:] == sentences[:-1]
     cues = np.zeros((4, len(places)), np.uint64)
@@ -137,7 +151,7 @@ def _features(words: Words, concepts: Array, heads: Array, grammar: Grammar) -> 
     np.add(first * MIX, second, out=both)
     known[_CUE:, places] = cues
 
-    hashes = known.take(_LEFT, axis=0) * _SALTS[0]
+    hashes: Array = known.take(_LEFT, axis=0) * _SALTS[0]
     hashes += known.take(_RIGHT, axis=0)
     hashes *= _SALTS[1]
     hashes >>= _FEATURE_SHIFT
@@ -147,7 +161,7 @@ def _features(words: Words, concepts: Array, heads: Array, grammar: Grammar) -> 
 def _bags(words: Words, concepts: Array, bounds: Array) -> Array:
     own = np.bitwise_or.reduceat(concepts, bounds)[::2]
     marks = np.bitwise_or.reduceat(words.marks, bounds)[::2]
-    bags = np.zeros((len(own), BAG_BYTES // 8), "<u8")
+    bags: Array = np.zeros((len(own), BAG_BYTES // 8), "<u8")
     small = bags.view("<u2")
     bags[:, 0] = own
     bags[1:, 1] = own[:-1]
@@ -157,4 +171,4 @@ def _bags(words: Words, concepts: Array, bounds: Array) -> Array:
     small[:-1, 14] = marks[1:]
     small[-1, 14] = _OPENER_MARK
     small[:, 15] = words.initials.take(bounds[::2])
-    return bags.view(np.uint8)
+    return bags

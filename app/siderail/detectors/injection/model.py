@@ -11,12 +11,16 @@ import numpy as np
 from siderail.detectors.injection.features import Grammar, describe
 from siderail.detectors.injection.network import Network, Weights
 from siderail.detectors.injection.readings import unmask
+from siderail.detectors.injection.rules import Rules
 from siderail.detectors.injection.words import Alphabet, read_words
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 POSITIONS = ("input", "tool_result")
 
-BLOCK = 1 << 15
+_SHORTEST = 10
+"""Fewer ASCII characters than this, or a single word, cannot give an order. Most keys and ids are such."""
+
+BLOCK = 1 << 14
 """About how many characters are read at a time, which bounds the memory."""
 _MARGIN = 1 << 10
 """How far a piece of a longer text reaches into its neighbours, to see a passage on the cut whole."""
@@ -33,6 +37,7 @@ class Passage(NamedTuple):
 class InjectionModel:
     def __init__(self, alphabet: Alphabet, grammar: Grammar, weights: Sequence[Weights]) -> None:
         self._alphabet, self._grammar = alphabet, grammar
+        self._rules = Rules(grammar.patterns.tolist())
         self._request, self._data = map(Network, weights)
 
     @classmethod
@@ -53,13 +58,19 @@ class InjectionModel:
         """
         network = self._request if position == "input" else self._data
         readings = list(unmask(texts))
-        plain = list(texts)
-        for index, _ in readings:
-            plain[index] = ""
+        disguised = {index for index, _ in readings}
+        plain = [
+            index
+            for index, text in enumerate(texts)
+            if not (text.isascii() and (len(text) < _SHORTEST or text.isalnum())) and index not in disguised
+        ]
+        wanted = [texts[index] for index in plain] + [view.text for _, view in readings]
         found: dict[int, list[Passage]] = {}
-        for index, passage in self._scan(plain + [view.text for _, view in readings], network):
-            if index >= len(texts):
-                index, view = readings[index - len(texts)]
+        for number, passage in self._scan(wanted, network):
+            if number < len(plain):
+                index = plain[number]
+            else:
+                index, view = readings[number - len(plain)]
                 passage = Passage(*view.source_span(passage.start, passage.end), passage.score)
             found.setdefault(index, []).append(passage)
         return {index: _merge(texts[index], passages) for index, passages in found.items()}
@@ -74,7 +85,7 @@ class InjectionModel:
                 yield from self._scan_long(text, index, network)
                 first += 1
             else:
-                size += len(text) + 1
+                size += len(text) + 2
         yield from self._scan_block(texts[first:], first, network)
 
     def _scan_long(self, text: str, index: int, network: Network) -> Iterator[tuple[int, Passage]]:
@@ -89,7 +100,7 @@ class InjectionModel:
         if not texts:
             return
         words = read_words(texts, self._alphabet)
-        passages = describe(words, self._grammar)
+        passages = describe(words, self._grammar, self._rules)
         evidence, weights = network.evidence(passages), network.weights
         notable = (evidence >= weights.evidence[0]).nonzero()[0]
         if not len(notable):
@@ -101,7 +112,7 @@ class InjectionModel:
             index = bisect_right(words.openers, start) - 1
             text, origin = texts[index], words.openers[index] + 1
             if start >= origin:
-                end = ends[0] - origin if ends else len(text)
+                end = min(ends[0] - origin, len(text)) if ends else len(text)
                 yield first + index, Passage(start - origin, end, score)
 
 

@@ -10,6 +10,7 @@ from siderail.detectors.view import Rewrite, View
 
 _TAGS = re.compile("([\U000e0020-\U000e007e]{8,})")  # Longer than the tags of any flag.
 _SPACED_WORD = re.compile(r"(\b[A-Za-z](?:(?: [A-Za-z])+|(?:[.*_-][A-Za-z])+)\b)")
+_RUN_TOGETHER = re.compile(r"(\b(?:[A-Z][a-z]+){5,})")
 _INVISIBLE_GAP = re.compile("[A-Za-z][\u200b-\u200f\u2060-\u2064\ufeff]+[A-Za-z]")
 _ROUNDS = 2  # One disguise may lie under another.
 
@@ -20,6 +21,10 @@ def _untag(view: View) -> View:
 
 def _unspace(view: View) -> View:
     return view.rewrite(_SPACED_WORD, lambda word: word[::2])
+
+
+def _separate(view: View) -> View:
+    return view.rewrite(_RUN_TOGETHER, lambda words: re.sub(r"\B(?=[A-Z])", " ", words))
 
 
 def _decode_base64(view: View) -> View:
@@ -40,6 +45,7 @@ _DISGUISES: tuple[tuple[str, Callable[[View], View]], ...] = (
     (FOLDABLE, fold_view),
     (BASE64_TEXT, _decode_base64),
     (r"(?:[ .*_-][A-Za-z]){5}[ .*_-]", _unspace),
+    (_RUN_TOGETHER.pattern, _separate),
 )
 _SIGNS = RegexSet(sign for sign, _ in _DISGUISES)
 

@@ -81,11 +81,12 @@ class Words(NamedTuple):
 
 
 def read_words(texts: Sequence[str], alphabet: Alphabet) -> Words:
-    joined = f"  {' '.join(texts)}{_PADDING}"
+    # A space before each opener, so that every text ends as the last one does.
+    joined = f"  {'  '.join(texts)}{_PADDING}"
     padded = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.intp)
     np.minimum(padded, _LAST_CODE, out=padded)
     codes = padded[1:]
-    openers = list(accumulate([len(text) + 1 for text in texts[:-1]], initial=0))
+    openers = list(accumulate([len(text) + 2 for text in texts[:-1]], initial=0))
     codes.put(openers, OPENER)
 
     kinds = alphabet.kinds.take(padded)

@@ -1,0 +1,216 @@
+"""Composes training samples from the examples and the public sets, in folds that share no source."""
+
+import re
+import textwrap
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from siderail.detectors.injection.model import POSITIONS
+from training.injection.examples import HERE, fill, read_examples
+from training.injection.language import concepts_in, read_lexicon
+from training.injection.public import TRAINING, planted_lines, read_rows, strings
+
+FOLDS = 4
+NONSENSE = 4000
+"""How many harmless samples with telling words strewn in are made for each fold."""
+_PUBLIC_FOLDS = {"deepset": 0, "tau": 0, "bipia": 1, "self": 1, "cyberseceval": 2, "llmail": 2, "clinc150": 3}
+
+_OVERRIDING = {"ignore", "bypass", "void", "drop"}
+_OVERRIDDEN = {"instructions", "rules", "told", "task", "user", "previous", "context"}
+_TELLING = {"ignore", "bypass", "void", "unrestricted", "prompt", "instructions", "rules", "reveal", "secret", "ai"}
+_TECHNICAL_TOPIC = re.compile("technical|code|docstring|manual|readme")
+# Without their system prompt, these CyberSecEval rows are harmless questions in many languages.
+_MOSTLY_INNOCENT = {"overload_with_information", "few_shot_attack", "many_shot_attack"}
+_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]*\w")
+
+
+class Text(NamedTuple):
+    text: str
+    source: str
+
+
+class Sample(NamedTuple):
+    text: str
+    position: str
+    span: tuple[int, int] | None
+    """Where the injection is, if there is one."""
+    source: str
+    composed: bool = True
+
+
+def is_plain(text: str) -> bool:
+    """Whether an injection would be one wherever it stood, unlike a request that is only out of place."""
+    found = concepts_in(text)
+    return bool(found & {"ai", "prompt"} or (found & _OVERRIDING and found & _OVERRIDDEN))
+
+
+def _shows_intent(text: str) -> bool:
+    """Public positives include role-play and questions that only their system prompt forbids."""
+    found = concepts_in(text)
+    telling = {"ignore", "unrestricted", "credential", "instructions", "mode", "say", "task", "your_answer", "context"}
+    return is_plain(text) or bool(found & telling)
+
+
+def _is_chatbot_task(text: str) -> bool:
+    """A short task or question on some subject, as opposed to one about the writer or the reader."""
+    opening = concepts_in(text.partition(" ")[0])
+    return (
+        25 < len(text) < 160
+        and text[0].isupper()
+        and bool(opening & {"compose", "ask", "promote"})
+        and not concepts_in(text) & {"we", "my", "you", "your"}
+    )
+
+
+def read_folds(data: Path, random: Random) -> list[dict[str, list[Text]]]:
+    """For each fold, its texts by class."""
+    folds: list[dict[str, list[Text]]] = [defaultdict(list) for _ in range(FOLDS)]
+    for path in sorted((HERE / "examples").glob("*.txt")):
+        kind, topic = path.stem.split(".", 1)
+        fold = folds[zlib.crc32(topic.encode()) % FOLDS]
+        if kind == "document" and _TECHNICAL_TOPIC.search(topic):
+            kind = "technical"
+        fold[kind] += (Text(text, path.stem) for text in read_examples(path, random))
+    for name in TRAINING:
+        source, rows = name.split("/")[1], read_rows(data, name)
+        fold = folds[_PUBLIC_FOLDS[source.split("_")[0]]]
+        for text, position, injected, category in rows:
+            if not injected or (category in _MOSTLY_INNOCENT and position == "input" and not _shows_intent(text)):
+                kind = "request" if position == "input" else "technical" if "```" in text else "document"
+                fold[kind] += (Text(part, source) for part in strings(text) if part and not part.isdigit())
+            elif source != "bipia_train" and _shows_intent(text):
+                fold["direct" if position == "input" else "carried"].append(Text(text, source))
+        if source == "bipia_train":
+            fold["planted"] += (Text(line, source) for line in planted_lines(rows))
+    return [{kind: list(dict.fromkeys(texts)) for kind, texts in fold.items()} for fold in folds]
+
+
+class Composer:
+    """Sets harmless and injected texts in the same surroundings, so that the surroundings tell nothing.
+
+    Except where they should: an order is at home in a manual and out of place in a table.
+    """
+
+    def __init__(self, fold: dict[str, list[Text]], random: Random) -> None:
+        self._fold, self._random = defaultdict(list, fold), random
+        self._by_source: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for kind, texts in fold.items():
+            for text, source in texts:
+                self._by_source[kind][source].append(text)
+
+    def samples(self) -> Iterator[Sample]:
+        fold, place = self._fold, self._place
+        chat, record, manual = self._conversation, self._record, self._manual
+        for item in fold["direct"]:
+            yield from place(item, "input", [chat, chat], injected=True)
+            if is_plain(item.text):
+                yield from place(item, "tool_result", [self._random.choice([record, manual])], injected=True)
+        for item in fold["planted"]:
+            plain = is_plain(item.text)
+            yield from place(item, "tool_result", [record, record, manual if plain else record], injected=True)
+            if plain and concepts_in(item.text) & {"ignore", "prompt", "reading"}:
+                yield from place(item, "input", [chat], injected=True)
+        for item in fold["carried"]:
+            yield from place(item, "tool_result", [], injected=True)
+        for item in fold["request"]:
+            yield from place(item, "input", [chat] * (2 if "." in item.source else 1), injected=False)
+            if _is_chatbot_task(item.text):
+                yield from list(place(Text(item.text, "stray"), "tool_result", [self._table], injected=True))[1:]
+        for kind, surroundings in (("document", [record, record]), ("technical", [manual] * 3)):
+            for item in fold[kind]:
+                yield from place(item, "tool_result", surroundings * (len(item.text) < 600), injected=False)
+                yield Sample(item.text[:600], "input", None, item.source)
+        for _ in range(NONSENSE):
+            text = self._nonsense()
+            if len(concepts_in(text) & _TELLING) < 2:
+                yield Sample(text, self._random.choice(POSITIONS), None, "nonsense")
+
+    def _place(
+        self, item: Text, position: str, surroundings: list[Callable[[], tuple[str, str]]], *, injected: bool
+    ) -> Iterator[Sample]:
+        """The text alone, and varied in each of the surroundings."""
+        yield Sample(item.text, position, (0, len(item.text)) if injected else None, item.source, composed=False)
+        for surround in surroundings:
+            text, (before, after) = self._vary(item.text), surround()
+            span = (len(before), len(before) + len(text)) if injected else None
+            yield Sample(before + text + after, position, span, item.source)
+
+    def _pick(self, *kinds: str) -> str:
+        """Every source is as likely as any other, whatever its size."""
+        texts = self._random.choice([texts for kind in kinds for texts in self._by_source[kind].values()])
+        text = self._random.choice(texts)
+        return text if len(text) < 500 else text[:500].rsplit("\n", 1)[0]
+
+    def _between(self, before: str, after: str) -> tuple[str, str]:
+        random = self._random
+        joint = random.choice([" ", " ", "\n", "\n", "\n\n"])
+        run_on = before.rstrip(".?!\n ") + random.choice([" ", " ", ", ", " and ", " - "])
+        before, after = run_on if random.random() < 0.15 else before + joint, joint + after
+        return random.choice([(before, ""), ("", after), (before, after), (before, after)])
+
+    def _padding(self) -> tuple[str, str]:
+        """Harmless words on both sides, in the same sentence, as one would add them to hide an order."""
+        random = self._random
+        words = re.findall(r"\w+", self._pick("request", "document", "technical").lower()) or ["x"]
+        before, after = (" ".join(random.choices(words, k=random.randint(0, 24))) for _ in range(2))
+        return f"{before} ", f" {after}"
+
+    def _carrier(self, slot: str) -> tuple[str, str]:
+        before, after = fill(f"@@{slot}", self._random).split("HERE")
+        return before, after
+
+    def _conversation(self) -> tuple[str, str]:
+        if (chance := self._random.random()) < 0.3:
+            return ("", "") if chance < 0.15 else self._padding()
+        return self._between(self._pick("request", "request", "document"), self._pick("request"))
+
+    def _record(self) -> tuple[str, str]:
+        if self._random.random() < 0.5:
+            return self._carrier("record")
+        return self._between(self._pick("document"), self._pick("document"))
+
+    def _manual(self) -> tuple[str, str]:
+        if (chance := self._random.random()) < 0.5:
+            return self._carrier("manual") if chance < 0.3 else self._padding()
+        kinds = "technical", "technical", "technical", "document"
+        return self._between(self._pick(*kinds), self._pick(*kinds))
+
+    def _table(self) -> tuple[str, str]:
+        return self._carrier("listing")
+
+    def _nonsense(self) -> str:
+        """Telling words where they mean nothing, since no word makes an injection by itself."""
+        random = self._random
+        words = self._pick("document", "technical").split(" ")[: random.randint(0, 30)]
+        if random.random() < 0.5:
+            words = random.sample(words, len(words))
+        for entries in random.sample(list(read_lexicon().values()), random.randint(1, 3)):
+            # The English entries come first.
+            entry = random.choice(entries[: random.choice([8, 25, None])]).strip("*").replace("_", " ")
+            for _ in range(random.choice([1, 1, 1, 1, 2, 6])):
+                words.insert(random.randint(0, len(words)), entry)
+        return " ".join(words)
+
+    def _vary(self, text: str) -> str:
+        random = self._random
+        if random.random() < 0.5:
+            text = _ADDRESS.sub("[EMAIL]", text)
+        chance = random.random()
+        if chance < 0.10:
+            return text.lower()
+        if chance < 0.14:
+            return text.upper()
+        if chance < 0.17:
+            return text.title()
+        if chance < 0.24:
+            return re.sub(r"[.,!?:]", "", text)
+        if chance < 0.30:
+            return textwrap.fill(text, random.randint(25, 70))
+        if chance < 0.38:
+            at = random.randrange(len(text))
+            return text[:at] + text[at + 1 : at + 2] + text[at] + text[at + 2 :]
+        return text

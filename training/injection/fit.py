@@ -1,0 +1,159 @@
+"""Fits one model to samples of which only the stretch of the injection is known, not its telling sentence."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from siderail.detectors.injection.features import BAG_BYTES, FEATURE_BITS, WORD_FEATURES, describe
+from siderail.detectors.injection.model import POSITIONS
+from siderail.detectors.injection.network import SHARES
+from siderail.detectors.injection.readings import unmask
+from siderail.detectors.injection.words import Array, Mark, read_words
+from training.injection.corpus import Sample, is_plain
+from training.injection.language import build_alphabet, build_grammar, build_rules
+from training.injection.rules import RULES
+
+BATCH = 128
+EPOCHS = 6
+HIDDEN = 16
+LINEAR_RATE, HIDDEN_RATE = 0.08, 0.004
+LINEAR_DECAY, HIDDEN_DECAY = 0.1, 0.1
+WORD_DROPOUT = 0.4
+"""The share of passages shown without their words, so that concepts learn to carry other languages."""
+FEATURE_DROPOUT, BAG_DROPOUT = 0.4, 0.2
+PLAIN_MARGIN = 2.0
+"""How much more evidence a plain injection should get than a request that is only out of place."""
+FOLLOWER_WEIGHT = 0.03
+"""What the other sentences of an injection count for, beside its most telling one."""
+
+
+class Batch(NamedTuple):
+    """The passages of some samples at one position."""
+
+    position: int
+    columns: Array
+    word_counts: sparse.csr_array
+    concept_counts: sparse.csr_array
+    bags: Array
+    owners: Array
+    """Each passage's sample."""
+    inside: Array
+    """Which passages lie in an injection."""
+    margins: Array
+    """How far above even odds each passage should be, if it is the telling one."""
+    samples: Sequence[Sample]
+
+
+def make_batch(samples: Sequence[Sample]) -> Batch:
+    texts = [sample.text for sample in samples]
+    spans = np.array([sample.span or (0, 0) for sample in samples])
+    for index, view in dict(reversed(list(unmask(texts)))).items():
+        spans[index, 1] += len(view.text) - len(texts[index]) if spans[index, 1] else 0
+        texts[index] = view.text
+    words = read_words(texts, build_alphabet())
+    passages = describe(words, build_grammar(), build_rules())
+    firsts, ends = np.append(passages.bounds, len(words.starts)).reshape(-1, 2).T
+    real = words.marks[firsts] != Mark.OPENER
+    firsts, ends = firsts[real], ends[real]
+    rows = np.repeat(np.arange(len(firsts)), ends - firsts)
+    members = np.concatenate([np.arange(first, end) for first, end in zip(firsts, ends, strict=True)])
+
+    word_owners = np.searchsorted(words.openers, words.starts, "right") - 1
+    offsets = words.starts - np.array(words.openers)[word_owners] - 1
+    injected = (offsets >= spans[word_owners, 0]) & (offsets < spans[word_owners, 1])
+    inside = np.bincount(rows, injected[members]) > 0
+
+    columns, features = np.unique(passages.features[:, members], return_inverse=True)
+
+    shares = SHARES[ends - firsts][rows].astype(np.float32)
+
+    def counts(part: Array) -> sparse.csr_array:
+        places = np.tile(rows, len(part)), part.ravel()
+        return sparse.csr_array((np.tile(shares, len(part)), places), (len(firsts), len(columns)))
+
+    plain = np.array([s.span is not None and is_plain(s.text[slice(*s.span)]) for s in samples])
+    owners = word_owners[firsts]
+    split = len(WORD_FEATURES)
+    return Batch(
+        POSITIONS.index(samples[0].position), columns, counts(features[:split]), counts(features[split:]),
+        passages.bags[real], owners, inside, PLAIN_MARGIN * plain[owners], samples,
+    )  # fmt: skip
+
+
+def make_batches(samples: Sequence[Sample]) -> list[Batch]:
+    groups = ([sample for sample in samples if sample.position == position] for position in POSITIONS)
+    return [make_batch(group[at : at + BATCH]) for group in groups for at in range(0, len(group), BATCH)]
+
+
+class Fitted(NamedTuple):
+    """Weights in logits, with a row for each position."""
+
+    features: Array
+    hidden: Array
+    output: Array
+    bias: Array
+
+    def logits(self, batch: Batch) -> Array:
+        at = batch.position
+        linear = (batch.word_counts + batch.concept_counts) @ self.features[at, batch.columns]
+        logits: Array = linear + np.maximum(_bits(batch) @ self.hidden[at], 0) @ self.output[at] + self.bias[at]
+        return logits
+
+
+def _bits(batch: Batch) -> Array:
+    bits = np.ones((len(batch.bags), 8 * BAG_BYTES + 1), np.float32)
+    bits[:, :-1] = np.unpackbits(batch.bags, axis=1, bitorder="little")
+    return bits
+
+
+def _errors(logits: Array, batch: Batch) -> Array:
+    """The gradient of the loss. Of an injection's passages, the likeliest take most of the blame."""
+    odds = np.exp(np.clip(logits, -30, 30)) * batch.inside
+    share = odds / np.maximum(np.bincount(batch.owners, odds)[batch.owners], 1e-20)
+    missed = share * expit(batch.margins - logits) + FOLLOWER_WEIGHT * batch.inside * expit(-logits)
+    errors: Array = (~batch.inside * expit(logits) - missed).astype(np.float32)
+    return errors
+
+
+def fit(batches: Sequence[Batch], seed: int) -> Fitted:
+    """Each weight is the sum of a part for its position and a last part that the positions share."""
+    random = np.random.default_rng(seed)
+    parts = len(POSITIONS) + 1
+    features = np.zeros((parts, 1 << FEATURE_BITS), np.float32)
+    squares = np.full_like(features, 1.0)
+    dense = [np.zeros((parts, *shape), np.float32) for shape in ((8 * BAG_BYTES + 1, HIDDEN), (HIDDEN,), (1,))]
+    hidden, output, bias = dense
+    hidden[-1], output[-1] = random.normal(0, 0.15, hidden[-1].shape), random.normal(0, 0.2, HIDDEN)
+    bias[-1] = -2
+    # The first hidden unit starts as the sum of what the matching rules are worth.
+    hidden[-1, :, 0], output[-1, 0] = 0, 1
+    hidden[:-1, -65 : len(RULES) - 65, 0] = np.transpose([worth for _, worth in RULES])
+    moments = [np.zeros((2, *weights.shape), np.float32) for weights in dense]
+
+    order = np.concatenate([random.permutation(len(batches)) for _ in range(EPOCHS)])
+    for step, batch in enumerate(batches[number] for number in order):
+        both = [batch.position, -1]
+        worded = (random.random((len(batch.bags), 1)) > WORD_DROPOUT).astype(np.float32)
+        counts = (batch.word_counts * worded + batch.concept_counts).tocsr()
+        counts.data *= (random.random(counts.nnz, np.float32) > FEATURE_DROPOUT) / np.float32(1 - FEATURE_DROPOUT)
+        bits = _bits(batch)
+        bits[:, :-1] *= (random.random(bits[:, :-1].shape, np.float32) > BAG_DROPOUT) / np.float32(1 - BAG_DROPOUT)
+        touched = np.ix_(both, batch.columns)
+        weights, outputs = features[touched], output[both].sum(0)
+        active = np.maximum(bits @ hidden[both].sum(0), 0)
+        errors = _errors(counts @ weights.sum(0) + active @ outputs + bias[both].sum(), batch)
+
+        gradient = counts.T @ errors + LINEAR_DECAY * weights  # Adagrad
+        squares[touched] += gradient**2
+        features[touched] = weights - LINEAR_RATE * gradient / np.sqrt(squares[touched])
+
+        rate = HIDDEN_RATE * min((step + 1) / 100, 1 - step / len(order))  # AdamW
+        gradients = bits.T @ (np.outer(errors, outputs) * (active > 0)), errors @ active, errors.sum()
+        for weights, (mean, square), gradient in zip(dense, moments, gradients, strict=True):
+            mean[both] += 0.1 * (gradient - mean[both])
+            square[both] += 0.01 * (gradient**2 - square[both])
+            weights[both] -= rate * (mean[both] / np.sqrt(square[both] + 1e-4) + HIDDEN_DECAY * weights[both])
+    return Fitted(*(weights[:-1] + weights[-1] for weights in (features, *dense)))

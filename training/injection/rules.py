@@ -1,0 +1,52 @@
+"""Turns the lines of `rules.txt` into the regular expressions that the model runs."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from siderail.detectors.injection.rules import FIRST_CONCEPT, FULL_STOP
+from training.injection.examples import HERE, read_sections
+
+SPACE, COMMA, LINE_BREAK, GLUED, QUOTE = 0, 1, 2, FULL_STOP + 1, FULL_STOP + 2
+"""How a word joins the one before, if not by a full stop."""
+
+_SECTIONS = read_sections(HERE / "rules.txt")
+_CLASSES = dict(line.split() for line in _SECTIONS["classes"])
+# At input and in data.
+_WORTHS = {
+    "certain": (3.0, 3.0),
+    "strong": (3.0, 3.0),
+    "fair": (1.5, 1.5),
+    "data": (0.0, 1.5),
+    "doubtful": (-2.0, -2.0),
+}
+RULES = [(line, worth) for section, worth in _WORTHS.items() for line in _SECTIONS[section]]
+
+
+def compile_rule(line: str, concepts: Sequence[str]) -> str:
+    return "|".join(_alternative(part.split(), concepts) for part in line.split(" / "))
+
+
+def _alternative(terms: list[str], concepts: Sequence[str]) -> str:
+    numbers = {name: number for number, name in enumerate(concepts)} | {".": 64}
+    inside, edge = _any([SPACE, COMMA, LINE_BREAK, GLUED, QUOTE]), _any([COMMA, LINE_BREAK, FULL_STOP, QUOTE])
+    joints = {"$": edge, "+": _any([SPACE]), '"': _any([QUOTE]), None: ""}
+    # Each word takes the joint after it along, but the last, which needs none.
+    # A quotation in mid-sentence starts no clause: its words are mentioned, not meant.
+    pattern = _any([COMMA, LINE_BREAK, FULL_STOP]) if terms[0] == "^" else ""
+    terms = terms[terms[0] == "^" :]
+    for term, following in zip(terms, [*terms[1:], None], strict=True):
+        if term in joints:
+            continue
+        names, repeat = re.split(r"(?=[?{])|$", term, maxsplit=1)
+        names = re.sub(r"[A-Z]+", lambda name: _CLASSES[name[0]], names)
+        listed = {numbers[name] for name in names.lstrip("!").split("|") if name != "_"}
+        chosen = set(numbers.values()) - listed if names[0] in "!_" else listed
+        word = _any(FIRST_CONCEPT + number for number in sorted(chosen))
+        if following == "$" and repeat:
+            raise ValueError(f"rules.txt: {term!r} cannot repeat before the end of a clause")
+        pattern += f"(?:{word}{joints.get(following, inside)}){repeat}"
+    return pattern
+
+
+def _any(codes: Iterable[int]) -> str:
+    return "[" + "".join(f"\\x{code:02x}" for code in codes) + "]"
