@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 MAX_DEPTH = 100
-MAX_VALUES = 1_000_000
+MAX_VALUES = 2**20
 
 
 class BadJson(ValueError):

@@ -217,3 +217,10 @@ def test_json_is_written_back_as_it_came(text):
 def test_doubtful_json_is_refused(text, cause):
     with pytest.raises(jsonio.BadJson, match=cause):
         jsonio.loads(text)
+
+
+def test_long_paths_cannot_blow_up_the_verdict():
+    verdict = check(MASKS, {"k" * 100_000: [EMAIL] * 1000})
+    result = verdict.results[1]
+    assert verdict.payload == {"k" * 100_000: ["[EMAIL]"] * 1000}
+    assert (len(result.findings), result.metadata) == (100, {"unlisted_findings": 900})

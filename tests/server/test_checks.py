@@ -82,7 +82,7 @@ def test_a_body_over_the_limit_is_refused_with_or_without_a_length(sidecar):
     body = json.dumps({"payload": "a" * 10 * 2**20}).encode()
     for content in (body, iter([body])):
         assert sidecar.http.post("/check/input", content=content).status_code == 413
-    assert sidecar.http.post("/check/input", json={"payload": [0] * 1_000_001}).status_code == 413
+    assert sidecar.http.post("/check/input", json={"payload": [0] * 2**20}).status_code == 413
     assert sidecar.check("still here")["allowed"]
 
 

@@ -43,6 +43,7 @@ class Check:
         """The same, for what still holds after a rewrite."""
         self._messages: list[int] | None = None
         self._document: Document | None = None
+        self._whole: Reading | None = None
         self._args = NOTHING
 
     def with_payload(self, payload: Any) -> "Check":
@@ -134,7 +135,11 @@ class Check:
         if (roles is not None or scope != "all") and self.is_chat:
             spoken = document.below(chat.select(document, self.position, roles, scope))
             nodes = spoken if nodes is None else nodes & spoken
-        return Reading(document, nodes)
+        if nodes is not None:
+            return Reading(document, nodes)
+        if self._whole is None:
+            self._whole = Reading(document)
+        return self._whole
 
     def locate(self, field: str) -> list[int]:
         """The nodes that a dotted path names, and any broken JSON that may hide one."""

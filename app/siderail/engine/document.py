@@ -7,7 +7,6 @@ value that it holds.
 
 from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
 from typing import Any
 
 from siderail.engine import binary, embedded
@@ -18,6 +17,7 @@ from siderail.jsonio import MAX_VALUES
 ROOT = 0
 MAX_EMBEDDING = 8
 """JSON in a string in JSON in a string, and so on. Deeper than this it is read as plain text."""
+_NOTABLE = embedded.OPENERS | {"d", "-"}  # how JSON, a data URL and an option start
 _SHORTEST_OPAQUE = 256  # anything shorter that claims to be binary is still read
 
 
@@ -33,6 +33,8 @@ class Document:
         """The strings and numbers to read."""
         self.keys: list[str] = []
         self.binary: list[int] = []
+        self.options: list[int] = []
+        """Strings such as `--password`."""
         self.holders: dict[int, int] = {}
         """For a string that holds JSON, itself. For a container inside such a string, that string."""
         if as_text:
@@ -42,18 +44,15 @@ class Document:
 
     def _lay_out(self, only: Collection[int] | None) -> None:
         values, names, texts = self.values, self.names, self.texts
-        openers, binary_keys = embedded.OPENERS, binary.KEYS
+        binary_keys = binary.KEYS
         rows: Iterator[tuple[int, Any]] = enumerate(values)  # grows as containers are opened
         if only is not None:
             rows = (row for row in rows if self.parents[row[0]] != ROOT or names[row[0]] in only)
         for node, value in rows:
             kind = type(value)
             if kind is str:
-                if value[:1] in openers and self._open_string(node, value):
-                    continue
-                if (names[node] in binary_keys or value[:5] == "data:") and self._is_opaque(node, value):
-                    continue
-                texts[node] = value
+                if (value[:1] not in _NOTABLE and names[node] not in binary_keys) or self._is_text(node, value):
+                    texts[node] = value
             elif kind is dict:
                 self.keys += value
                 self._open(node, value, value.values())
@@ -77,6 +76,11 @@ class Document:
         self.children[node] = range(first, last)
         if self.parents[node] in self.holders:
             self.holders[node] = self.holders[self.parents[node]]
+
+    def _is_text(self, node: int, text: str) -> bool:
+        if text.startswith("--"):
+            self.options.append(node)
+        return not (self._open_string(node, text) or self._is_opaque(node, text))
 
     def _open_string(self, node: int, text: str) -> bool:
         if len(text) > MAX_VALUES and text.lstrip()[:1] in "{[" and text.count(",") > MAX_VALUES:
@@ -118,9 +122,7 @@ class Document:
 
     def top(self, node: int) -> int:
         """The item or member of the payload itself that a node is in."""
-        while self.parents[node] > ROOT:
-            node = self.parents[node]
-        return node
+        return self.lineage(node)[0]
 
     def opened(self, node: int) -> int:
         """The node, or the value that its string holds."""
@@ -153,16 +155,15 @@ class Document:
             if node in self.children and (into_strings or self.holders.get(node) != node):
                 stack += reversed(self.children[node])
 
-    @cached_property
-    def rank(self) -> dict[int, int]:
-        """Each node's place in the order they are written."""
-        return {node: rank for rank, node in enumerate(self.walk())}
+    def lineage(self, node: int) -> list[int]:
+        """The way from the payload down to a node. These sort in the order the nodes are written."""
+        nodes = []
+        while node != ROOT:
+            nodes.append(node)
+            node = self.parents[node]
+        return nodes[::-1]
 
     def pointer(self, node: int, renamed: dict[int, str] | None = None) -> str:
         """The JSON Pointer of a node of the payload itself."""
-        steps = []
-        while node != ROOT:
-            name = renamed[node] if renamed and node in renamed else str(self.names[node])
-            steps.append("/" + name.replace("~", "~0").replace("/", "~1"))
-            node = self.parents[node]
-        return "".join(reversed(steps))
+        names = [renamed[step] if renamed and step in renamed else str(self.names[step]) for step in self.lineage(node)]
+        return "".join(["/" + name.replace("~", "~0").replace("/", "~1") for name in names])

@@ -1,14 +1,19 @@
 """The part of a document that a guard reads, and the way from a detector's spans back to it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import compress, count
 from typing import NamedTuple
 
 from siderail.detectors.span import Span
-from siderail.engine.document import Document
+from siderail.engine.document import ROOT, Document
 
 Scan = Callable[[Sequence[str]], Mapping[int, Sequence[Span]]]
 
 _PAIR_NAMES = frozenset({"name", "Name", "key", "Key", "header", "label", "field"})
+_FIRST_HALVES = _PAIR_NAMES | {0}
+_LONGEST_LABEL = 200
+_WIDEST_PAIR = 32  # members of an object that is a name and a value
 _PAIR_VALUES = frozenset({"value", "Value", "values", "Values", "val"})
 # A list of two field names is not a name and its value.
 _NAME_LISTS = frozenset({"required", "enum", "fields", "columns", "keys", "scopes", "tags", "keywords"})
@@ -52,52 +57,54 @@ class Reading:
     def find(self, scan: Scan, labels: Mapping[int, str] | None = None) -> list[Hit]:
         """Scan each distinct text once. A labelled value is scanned as `label: value`."""
         texts = self.texts
-        if labels:
-            texts = texts | {node: f"{labels[node]}: {texts[node]}" for node in labels if node in texts}
-        distinct = list(dict.fromkeys([*texts.values(), *self.keys]))
-        scanned = scan(distinct)
-        if not scanned:
+        if not self.document.children:  # one string
+            spans = scan([texts[ROOT]]).get(0, ()) if texts else ()
+            return [Hit(ROOT, False, start, end, kind) for start, end, kind in spans]
+        labelled = {node: f"{label}: {texts[node]}" for node, label in (labels or {}).items() if node in texts}
+        distinct = [*self._distinct, *set(labelled.values())] if labelled else self._distinct
+        found = {distinct[index]: spans for index, spans in scan(distinct).items() if spans}
+        if not found:
             return []
-        found = {distinct[index]: spans for index, spans in scanned.items()}
         hits = []
-        for node, text in texts.items():
-            if text in found:
-                shift = len(text) - len(self.texts[node])
-                for start, end, kind in found[text]:
-                    if end > shift:
-                        hits.append(Hit(node, False, max(start - shift, 0), end - shift, kind))
+        for node, text in [item for item in (texts | labelled).items() if item[1] in found]:
+            shift = len(text) - len(texts[node])
+            hits += [Hit(node, False, max(a - shift, 0), b - shift, kind) for a, b, kind in found[text] if b > shift]
         if not found.keys().isdisjoint(self.keys):
             hits += [Hit(node, True, *span) for node, key in self._keyed() for span in found.get(key, ())]
         return self.in_order(hits)
 
+    @cached_property
+    def _distinct(self) -> list[str]:
+        return list(dict.fromkeys([*self.texts.values(), *self.keys]))
+
     def in_order(self, hits: list[Hit]) -> list[Hit]:
         """Sorted as they are written."""
-        if len(hits) < 2 or not self.document.children:
-            return sorted(hits)
-        rank = self.document.rank
-        return sorted(hits, key=lambda hit: (rank[hit.node], not hit.in_key, hit.start))
+        lineage = self.document.lineage
+        return sorted(hits, key=lambda hit: (lineage(hit.node), not hit.in_key, hit.start))
 
     def labelled(self, wanted: Callable[[str], bool]) -> dict[int, str]:
         """The nodes that a wanted name stands for: as their key, or as the first half of a pair."""
-        document = self.document
-        if not document.children:
+        if not self.document.children:
             return {}
-        keys = {key for key in set(document.keys) if wanted(key)}
-        found = {node: str(name) for node, name in enumerate(document.names) if name in keys} if keys else {}
-        names = document.names
-        for node, text in document.texts.items():
-            name = names[node]
-            if (name == 0 or name in _PAIR_NAMES or text[:2] == "--") and len(text) < 80:
-                partners = self._partners(node, text)
-                if partners and wanted(text):
-                    found.update(dict.fromkeys(partners, text))
-        return found
+        names, pairs = self.document.names, self._pairs
+        labels = {label for label in {*self.document.keys, *pairs.values()} if len(label) <= _LONGEST_LABEL}
+        if not (labels := set(filter(wanted, labels))):
+            return {}
+        keyed = {node: str(names[node]) for node in compress(count(), map(labels.__contains__, names))}
+        return keyed | {node: label for node, label in pairs.items() if label in labels}
+
+    @cached_property
+    def _pairs(self) -> dict[int, str]:
+        """The second half of each thing that may be a pair, with the text of its first."""
+        texts = self.document.texts
+        firsts = [*compress(count(), map(_FIRST_HALVES.__contains__, self.document.names)), *self.document.options]
+        return {second: texts[node] for node in firsts if node in texts for second in self._partners(node, texts[node])}
 
     def _partners(self, node: int, text: str) -> list[int]:
         names, parent = self.document.names, self.document.parents[node]
         siblings = self.document.children[parent]
         if names[node] in _PAIR_NAMES:
-            return [sibling for sibling in siblings if names[sibling] in _PAIR_VALUES]
+            return [sibling for sibling in siblings[:_WIDEST_PAIR] if names[sibling] in _PAIR_VALUES]
         if not isinstance(names[node], int) or node + 1 not in siblings:
             return []
         if text[:2] == "--":  # an option on a command line
@@ -108,6 +115,5 @@ class Reading:
 
     def prose(self) -> str:
         """The text as a person would read it: the strings in order, a line each, without ids and roles."""
-        document = self.document
-        nodes = sorted(self.texts, key=document.rank.__getitem__)
-        return "\n".join(self.texts[node] for node in nodes if document.names[node] not in _STRUCTURE)
+        texts, names = self.texts, self.document.names
+        return "\n".join(texts[node] for node in self.document.walk() if node in texts and names[node] not in _STRUCTURE)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import Any
 
 from siderail.contract import Finding
@@ -9,6 +10,9 @@ from siderail.engine import embedded
 from siderail.engine.document import ROOT, Document
 from siderail.engine.embedded import Numeral
 from siderail.engine.reading import Hit
+
+MAX_FINDINGS = 200_000
+MAX_PATH_CHARACTERS = 10_000_000
 
 Edit = tuple[int, int, str]
 Slot = tuple[int, bool]
@@ -39,11 +43,17 @@ class Rewrite:
         self._offsets: dict[Slot, embedded.Offsets] = {}
 
     def findings(self) -> list[Finding]:
-        findings = []
-        for node, in_key, start, end, kind in self._hits:
+        """The first `MAX_FINDINGS`, and fewer if their paths are long, so that a verdict grows only linearly."""
+        findings, room = [], MAX_PATH_CHARACTERS
+        last, path = ROOT, ""
+        for node, in_key, start, end, kind in self._hits[:MAX_FINDINGS]:
             if self._document.holders:
                 (node, in_key), (start, end, _) = self._lift((node, in_key), (start, end, ""))
-            findings.append(Finding(kind, self._document.pointer(node, self._keys), start, end))
+            if node != last:
+                last, path = node, self._document.pointer(node, self._keys)
+            findings.append(Finding(kind, path, start, end))
+            if (room := room - len(path)) < 0:
+                break
         return findings
 
     def payload(self) -> Any:
@@ -64,18 +74,22 @@ class Rewrite:
                 target, lifted = self._lift(slot, edit)
                 outer[target].append(lifted)
         changed: dict[int, Any] = {}
-        stale: set[int] = set()
+        stale: dict[int, list[int]] = defaultdict(list)  # each container to copy, with its changed children
         for (node, in_key), edits in outer.items():
             if not in_key:
                 text = document.texts.get(node) or document.values[node]
-                changed[node] = splice(text, sorted(edits, key=lambda edit: edit[:2]))
-            while (node := document.parents[node]) >= ROOT and node not in stale:
-                stale.add(node)
+                changed[node] = splice(text, sorted(edits, key=itemgetter(0, 1)))
+            for step in reversed(document.lineage(node)):
+                stale[document.parents[step]].append(step)
+                if len(stale[document.parents[step]]) > 1:
+                    break
         for node in sorted(stale, reverse=True):  # children before their parents
-            children = document.children[node]
-            items = [changed[child] if child in changed else document.values[child] for child in children]
-            keys = (self._keys.get(child, document.names[child]) for child in children)
-            changed[node] = items if type(document.values[node]) is list else dict(zip(keys, items, strict=True))
+            copy = changed[node] = document.values[node].copy()
+            for child in changed.keys() & stale[node]:
+                copy[document.names[child]] = changed[child]
+            if not self._keys.keys().isdisjoint(stale[node]):
+                keys = (self._keys.get(child, document.names[child]) for child in document.children[node])
+                changed[node] = dict(zip(keys, copy.values(), strict=True))
         return changed[ROOT]
 
     def _rename_keys(self) -> dict[int, str]:

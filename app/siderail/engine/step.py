@@ -105,9 +105,13 @@ class Step:
                 self.block()
 
     def _locate(self, outcome: Outcome, masks: bool) -> None:
-        self.replacements = self.replacements or [self.guard.placeholder_for(hit.kind) for hit in outcome.hits]
+        if not self.replacements:
+            plain = {kind: self.guard.placeholder_for(kind) for kind in {hit.kind for hit in outcome.hits}}
+            self.replacements = [plain[hit.kind] for hit in outcome.hits]
         rewrite = Rewrite(self.check.document, outcome.hits, self.replacements)
         self.result.findings = rewrite.findings()
+        if unlisted := len(outcome.hits) - len(self.result.findings):
+            self.result.metadata["unlisted_findings"] = unlisted
         if masks:
             self.payload = rewrite.payload()
 
