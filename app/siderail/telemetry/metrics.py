@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import product
 from time import perf_counter
 from typing import Any, get_args
 
@@ -16,7 +17,8 @@ from siderail.engine.executor import Observer
 from siderail.engine.guard import Guard
 from siderail.engine.policy import Policy
 from siderail.engine.run import Run
-from siderail.engine.step import Step
+from siderail.engine.step import _TAKEN, Step
+from siderail.errors import Cause
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """Names the folder where several workers add up their counts."""
@@ -54,6 +56,8 @@ class Metrics(Observer):
         self._guard_seconds = histogram("guard_duration", "Time in one guard.", "policy", "guard")
         self.refused = counter("refused_requests", "Requests answered with a problem.", "status")
         self.lost_lines = Counter("siderail_log_lines_dropped_total", "Lines the log's reader missed.", registry=own)
+        for status in (400, 401, 403, 404, 413, 422, 500, 503):
+            self.refused(status)
 
     def expect(self, policies: Iterable[Policy]) -> None:
         """Start series at zero, since `increase()` cannot see a series' first count."""
@@ -62,6 +66,19 @@ class Metrics(Observer):
                 self._degraded(policy.name, position)
                 for decision in get_args(Decision):
                     self._checks(policy.name, position, decision)
+            for guard in policy.guards:
+                self._expect_guard(policy.name, guard)
+
+    def _expect_guard(self, policy: str, guard: Guard) -> None:
+        taken = {"none", "blocked", _TAKEN[guard.action]}  # any guard can end in a block, if only by an error
+        if guard.action == "approve":
+            taken.add("approved")
+        for position, action_taken in product(guard.positions or (), sorted(taken)):
+            self._results(policy, guard.name, position, action_taken, "true" if guard.blocking else "false")
+        for cause in get_args(Cause):
+            self._errors(policy, guard.name, cause)
+        if not guard.wait:
+            self._dropped(policy, guard.name)
 
     def checked(self, run: Run, verdict: Verdict) -> None:
         policy, position = verdict.policy, run.check.position

@@ -1,8 +1,12 @@
 import asyncio
-from collections.abc import Iterator
+import signal
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from types import FrameType
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
@@ -10,12 +14,30 @@ from prometheus_client.metrics_core import Metric
 
 from siderail.errors import CannotCheck
 from siderail.policy.reload import LivePolicies
+from siderail.server.problems import Refusal
 from siderail.server.routes._shared import sidecar_of
 from siderail.server.sidecar import Sidecar
-
-router = APIRouter(tags=["Operations"])
+from siderail.state.memory import is_redis
 
 _STORE_SECONDS = 0.5
+
+
+@asynccontextmanager
+async def _noticing_sigterm(app: FastAPI) -> AsyncIterator[None]:
+    """Uvicorn tells an application of the signal only after `--drain`."""
+    app.state.draining = False
+    stop = signal.getsignal(signal.SIGTERM)
+    if callable(stop) and threading.current_thread() is threading.main_thread():
+
+        def notice(number: int, frame: FrameType | None) -> None:
+            app.state.draining = True
+            stop(number, frame)
+
+        signal.signal(signal.SIGTERM, notice)
+    yield
+
+
+router = APIRouter(tags=["Operations"], lifespan=_noticing_sigterm)
 
 
 @router.get("/healthz")
@@ -24,9 +46,11 @@ async def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.get("/readyz")
-async def readiness() -> dict[str, str]:
+@router.get("/readyz", response_model=dict[str, str])
+async def readiness(http: Request) -> dict[str, str] | Response:
     """Policies and models are loaded. A store or a judge that is down does not make the sidecar unready."""
+    if http.app.state.draining:  # not raised, since it would be counted as a request refused
+        return Refusal(503, "the sidecar is shutting down; send checks to another").response()
     return {"status": "ready"}  # nothing is served before they are
 
 
@@ -49,18 +73,21 @@ def _policy_readings(policies: LivePolicies) -> Iterator[Metric]:
 
 
 async def _store_readings(sidecar: Sidecar) -> list[Metric]:
-    if not (sidecar.memory.exists and any(policy.remembering for policy in sidecar.policies.current)):
+    if not any(policy.remembering for policy in sidecar.policies.current):
         return []
     try:
         async with asyncio.timeout(_STORE_SECONDS):
-            first, total = await sidecar.approvals.waiting(limit=10)
+            first, total = await sidecar.approvals.waiting(limit=10) if sidecar.memory.exists else ([], 0)
     except (CannotCheck, TimeoutError):
         return [_store_up(False)]
     now = datetime.now(UTC)
     age = max([(now - datetime.fromisoformat(review.created_at)).total_seconds() for review in first], default=0)
+    # Every pod on one Redis reports the same queue, and a query must know not to add those up.
+    pending = GaugeMetricFamily("siderail_approvals_pending", "Calls that wait for a reviewer.", labels=["store"])
+    pending.add_metric(["redis" if is_redis(sidecar.settings.state) else "embedded"], total)
     return [
         _store_up(True),
-        GaugeMetricFamily("siderail_approvals_pending", "Calls that wait for a reviewer.", total),
+        pending,
         GaugeMetricFamily("siderail_approvals_oldest_seconds", "The longest wait among those next to expire.", age),
     ]
 
