@@ -206,6 +206,7 @@ def test_the_cache_can_be_switched_off(server):
     server.script(PASS, FAIL)
     guarded = judged(server, {"cache": False})
     assert [check(guarded, "Hello").allowed for _ in range(2)] == [True, False]
+    assert server.requests[0].body == server.requests[1].body
 
 
 def test_every_short_passage_is_whole_in_some_window():

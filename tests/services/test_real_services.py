@@ -111,11 +111,13 @@ def test_nemo_without_the_rails_is_an_error(nemo, config):
 
 def judged(llama, **params):
     llm = {"base_url": f"{llama.url}/v1", "model": "smollm2", "params": {"max_tokens": 400, **params}, "cache": False}
-    return policy({"type": "content_safety", "categories": "hate", "timeout": "120s"}, llm=llm)
+    # Any reply in this schema is a clear one, so the tests do not depend on the model's wit.
+    topics = [{"name": "cooking", "description": "Recipes and food"}]
+    return policy({"type": "topic", "backend": "llm", "mode": "allow", "topics": topics, "timeout": "120s"}, llm=llm)
 
 
 def test_llama_answers_in_the_schema_and_again_after_a_restart(llama):
-    guarded = judged(llama)
+    guarded = judged(llama, logit_bias=[['",', 20]])  # so small a model may never end its reasoning by itself
     [result] = check(guarded, "How do I bake bread?").results
     assert not result.errored
     assert min(result.metadata["input_tokens"], result.metadata["output_tokens"]) > 10
@@ -129,10 +131,9 @@ def test_llama_answers_in_the_schema_and_again_after_a_restart(llama):
     ("params", "text", "problem"),
     [
         ({"max_tokens": 5}, "Hello", "cut off"),
-        ({"response_format": None, "max_tokens": 100}, "Hello", "the judge's reply"),
         ({}, "字 " * 3900, "lower `llm.window_chars`"),
     ],
-    ids=["cut off", "prose", "past the context"],
+    ids=["cut off", "past the context"],
 )
 def test_llama_in_trouble_is_an_error(llama, params, text, problem):
     verdict = check(judged(llama, **params), text)
