@@ -47,7 +47,7 @@ tests:
     expect: {decision: reask, failed: [citations]}
 
   - name: retrieved ids side by side pass
-    payload: Both are covered [doc-7][2].
+    payload: Both are covered [doc-7][2], and again [doc-7, 2].
     expect: {failed: []}
 
   - name: an invented quotation is asked again

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=policy.schema.json
 #
 # Check the retrieved chunks in one batch at tool_result, and carry on with the payloads of those that are allowed.
-# With the answer, send these same chunks, already masked, and have the model cite them as [doc-7][doc-9]:
+# With the answer, send these same chunks, already masked, and have the model cite them as [doc-7] or [doc-7, doc-9]:
 #   {"documents": [{"id": "doc-7", "text": "..."}]}
 #
 # A policy that extends this one lists its own hosts, and switches on the model that checks each sentence:
@@ -24,7 +24,6 @@ guards:
     severity: high
 
   # A number, or an id with a digit, in square brackets, though not a placeholder such as [EMAIL_1].
-  # Several ids in one pair of brackets are asked again, so that an invented one cannot hide among them.
   - name: citations
     type: references
     pattern: '\[((?:\d{1,3}|(?:[a-z]|[A-Z]+-)[\w.:#/-]*\d[\w.:#/-]*)(?:[,;] ?[\w.:#/-]+)*)\]'

@@ -172,3 +172,8 @@ def test_tools_limit_a_guard_and_an_unnamed_tool_could_be_any(at, tool, runs):
 def test_a_large_payload_gets_the_same_verdict():
     verdict = check(policy(word("bad", action="mask")), "fine " * 20_000 + "bad")
     assert verdict.payload == "fine " * 20_000 + "[REDACTED]"
+
+
+def test_a_late_answer_is_an_error_and_what_it_found_is_still_masked():
+    verdict = check(policy(word("bad", action="mask", timeout=1e-9, on_error="allow")), "a bad word")
+    assert (verdict.payload, verdict.degraded) == ("a [REDACTED] word", True)

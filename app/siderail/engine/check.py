@@ -9,7 +9,7 @@ from siderail import jsonio
 from siderail.contract import CheckRequest, Position
 from siderail.engine import chat
 from siderail.engine.document import ROOT, Document
-from siderail.engine.outcome import NOTHING
+from siderail.engine.outcome import NOTHING, Outcome
 from siderail.engine.reading import Reading
 from siderail.errors import CannotCheck
 from siderail.state.memory import Transaction
@@ -41,6 +41,8 @@ class Check:
         """Lets guards share what they have worked out about this payload."""
         self.lasting: dict[Any, Any] = {}
         """The same, for what still holds after a rewrite."""
+        self.found_so_far: dict[str, Outcome] = {}
+        """By guard. `on_error: allow` excuses the rest of its work, and never what it has already found."""
         self._messages: list[int] | None = None
         self._document: Document | None = None
         self._whole: Reading | None = None

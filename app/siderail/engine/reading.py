@@ -116,4 +116,6 @@ class Reading:
     def prose(self) -> str:
         """The text as a person would read it: the strings in order, a line each, without ids and roles."""
         texts, names = self.texts, self.document.names
-        return "\n".join(texts[node] for node in self.document.walk() if node in texts and names[node] not in _STRUCTURE)
+        return "\n".join(
+            texts[node] for node in self.document.walk() if node in texts and names[node] not in _STRUCTURE
+        )

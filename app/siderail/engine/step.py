@@ -3,13 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from time import perf_counter
-from typing import Any
 
 from siderail.contract import Action, ActionTaken, Result
 from siderail.engine import history, window
 from siderail.engine.check import Check
 from siderail.engine.guard import Guard
-from siderail.engine.outcome import NOTHING, Outcome
+from siderail.engine.outcome import NOTHING, PASSED, Outcome
 from siderail.engine.rewrite import Rewrite
 from siderail.errors import CannotCheck
 
@@ -75,6 +74,21 @@ class Step:
         self.result.message = str(failure)
         self.result.metadata["cause"] = failure.cause
 
+    async def follow(self, outcome: Outcome, acts: bool) -> None:
+        result = self.result
+        self.check = outcome.check or self.check
+        result.score, result.message = outcome.score, result.message or outcome.reason
+        result.metadata.update(outcome.metadata)
+        if not acts:
+            self.payload = outcome.replacement
+            if not outcome.passed:
+                self.block()
+        elif not outcome.passed:
+            try:
+                await self._act(outcome)
+            except Exception as error:
+                self.could_not_act(error)
+
     async def _act(self, outcome: Outcome) -> None:
         guard, result = self.guard, self.result
         result.passed = False
@@ -136,23 +150,13 @@ async def take(guard: Guard, check: Check, work: Work = inspect, *, acts: bool =
                 outcome = await outcome
         else:
             outcome = await _within_deadline(guard, check, work)
-    except Exception as error:
-        step.could_not_run(error)
-    else:
         if outcome is None:
             return None
-        step.check = outcome.check or check
-        step.result.score, step.result.message = outcome.score, outcome.reason
-        step.result.metadata.update(outcome.metadata)
-        if not acts:
-            step.payload = outcome.replacement
-            if not outcome.passed:
-                step.block()
-        elif not outcome.passed:
-            try:
-                await step._act(outcome)
-            except Exception as error:
-                step.could_not_act(error)
+    except Exception as error:
+        step.could_not_run(error)
+        outcome = check.found_so_far.get(guard.name, PASSED) if step.result.passed else PASSED
+    if outcome is not PASSED:
+        await step.follow(outcome, acts)
     step.result.execution_time_ms = round((perf_counter() - step.started) * 1000, 3)
     return step
 
@@ -160,10 +164,14 @@ async def take(guard: Guard, check: Check, work: Work = inspect, *, acts: bool =
 async def _within_deadline(guard: Guard, check: Check, work: Work) -> Outcome | None:
     started = perf_counter()
     async with asyncio.timeout(guard.time_limit):
-        outcome: Any = await check.compute(work, guard, check)
-        if outcome is not None and not isinstance(outcome, Outcome):
-            outcome = await outcome
-    # Work done inline cannot be interrupted, but a late answer still counts as none.
-    if guard.timeout is not None and perf_counter() - started > guard.timeout:
+        outcome = await judged(work, guard, check)
+    # Work done inline cannot be interrupted, but a late answer is still an error.
+    if outcome is not None and guard.timeout is not None and perf_counter() - started > guard.timeout:
+        check.found_so_far[guard.name] = outcome
         raise TimeoutError
-    return outcome  # type: ignore[no-any-return]
+    return outcome
+
+
+async def judged(work: Work, guard: Guard, check: Check) -> Outcome | None:
+    outcome = await check.compute(work, guard, check)
+    return outcome if outcome is None or isinstance(outcome, Outcome) else await outcome

@@ -1,7 +1,5 @@
-import asyncio
 from collections.abc import Awaitable, Sequence
 from functools import cached_property
-from time import perf_counter
 from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -11,7 +9,6 @@ from siderail.engine.check import Check
 from siderail.engine.guard import SERVICE_TIMEOUT
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Hit, Reading
-from siderail.errors import CannotCheck
 from siderail.guards._models import ModelName, merged
 from siderail.guards._names import Names
 from siderail.guards._reversible import ReversibleGuard
@@ -79,7 +76,7 @@ class Pii(ReversibleGuard):
 
     @property
     def judges_messages_alone(self) -> bool:
-        # What the rules found while the model was down must not be kept as all there is.
+        # With the model down, the rules' findings must cover the whole chat and not only its new messages.
         return not self.local_model
 
     def settled(self, text: str) -> int | None:
@@ -87,32 +84,17 @@ class Pii(ReversibleGuard):
         return None if self.local_model else super().settled(text)
 
     def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:
-        started = perf_counter()
         reading = self.read(check)
         hits = reading.find(self.detector.scan, self._cues(reading))
-        if self.local_model:
-            return self._with_names(check, reading, hits, started)
-        return found(self.without_restored(check, hits))
+        outcome = found(self.without_restored(check, hits))
+        if not self.local_model:
+            return outcome
+        check.found_so_far[self.name] = outcome
+        return self._with_names(check, reading, hits)
 
-    async def _with_names(self, check: Check, reading: Reading, hits: list[Hit], started: float) -> Outcome:
-        """`on_error: allow` excuses the model, and never what the rules have found."""
-        known = self.without_restored(check, hits)
-        stands = known and self.on_error == "allow" and self.blocking and self.action != "warn"
-        # It must give up ahead of the guard's own deadline, which would discard those findings.
-        patience = 0.8 * (self.time_limit or SERVICE_TIMEOUT) - (perf_counter() - started) if stands else None
-        try:
-            async with asyncio.timeout(patience):
-                names = await self._names.find(check, reading)
-        except Exception as error:
-            if not stands:
-                raise
-            check.notes[Pii, self.name] = CannotCheck.of(error)
-            return found(known)
+    async def _with_names(self, check: Check, reading: Reading, hits: list[Hit]) -> Outcome:
+        names = await self._names.find(check, reading)
         return found(await check.compute(lambda: self.without_restored(check, merged(reading, hits + names))))
-
-    def placeholders(self, check: Check, hits: Sequence[Hit]) -> Awaitable[list[str]] | None:
-        failure = check.notes.get((Pii, self.name))
-        return _report(failure) if failure else super().placeholders(check, hits)
 
     def _cues(self, reading: Reading) -> dict[int, str]:
         """A key such as `phone` or `order_id` says what its value is, or each item of its list."""
@@ -121,8 +103,3 @@ class Pii(ReversibleGuard):
             if type(document.values[node]) is list:
                 cues.update(dict.fromkeys(document.children[node], cue))
         return cues
-
-
-async def _report(failure: CannotCheck) -> list[str]:
-    """An error at this stage degrades the verdict, and the hits are still masked."""
-    raise failure

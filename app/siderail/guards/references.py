@@ -1,3 +1,4 @@
+import re
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -11,6 +12,8 @@ from siderail.engine.check import Check
 from siderail.engine.outcome import PASSED, Outcome
 from siderail.guards._scanning import Pattern, ScanningGuard
 
+_BETWEEN_IDS = re.compile(r"[,;] *")
+
 
 class References(ScanningGuard):
     """Fails where the text cites an id that is not in a list."""
@@ -18,7 +21,8 @@ class References(ScanningGuard):
     default_positions: ClassVar[tuple[Position, ...]] = ("output",)
 
     pattern: Pattern
-    """What an id looks like, in RE2's syntax. Either the match or one of its groups must be in the list."""
+    """What an id looks like, in RE2's syntax. The match or one of its groups must be in the list. Commas may part
+    several ids, which must then all be."""
     within: Ids
     """CEL for the ids that may be cited, such as `context.orders`."""
     case_insensitive: bool = False
@@ -36,16 +40,20 @@ class References(ScanningGuard):
         known = set(map(self._plain, self.within.ids(check)))
         reading = self.read(check)
         hits = reading.find(self.detector.scan)
-        unknown = {text for text in set(map(reading.text, hits)) if known.isdisjoint(self._ids(text))}
+        unknown = {
+            text for text in set(map(reading.text, hits)) if not any(ids <= known for ids in self._readings(text))
+        }
         if not unknown:
             return PASSED
         hits = [hit for hit in hits if reading.text(hit) in unknown]
         return Outcome(False, f"the text cites an id that is not in {self.within}; cite only those given", hits)
 
-    def _ids(self, text: str) -> list[str]:
+    def _readings(self, text: str) -> list[set[str]]:
+        """The ids that a match may stand for: itself, one of its groups, or the items of either."""
         plain = self._plain(text.encode(errors="replace").decode())
         match = self._groups.fullmatch(plain)
-        return [plain, *(match.groups() if match else ())]
+        parts = [plain, *filter(None, match.groups() if match else ())]
+        return [ids for part in parts for ids in ({part}, set(_BETWEEN_IDS.split(part)))]
 
     def _plain(self, text: str) -> str:
         text = fold(text).text
