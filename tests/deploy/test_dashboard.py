@@ -86,7 +86,7 @@ def fleet(tmp_path_factory):
         env = {"SIDERAIL_STATE": stack.enter_context(Redis(home)).url, "SIDERAIL_STATE_KEY": "the same on both pods"}
         pods = [
             serve(home / "busy", POLICIES, port=ports[0], **env),
-            serve(home / "stale", POLICIES | {"shop": {"guards": SHOP[:1]}}, port=ports[1], **env),
+            serve(home / "stale", POLICIES | {"shop": {"guards": SHOP[1:]}}, port=ports[1], **env),
         ]
         with ThreadPoolExecutor() as pool:
             busy, stale = pool.map(stack.enter_context, pods)

@@ -66,8 +66,8 @@ spec:
             failureThreshold: 6
           # No CPU limit: throttling would add its pauses to every check.
           resources:
-            requests: {cpu: 500m, memory: 160Mi}
-            limits: {memory: 1Gi}
+            requests: {cpu: 500m, memory: 128Mi}
+            limits: {memory: 1280Mi}  # several payloads of 10 MiB at once
           securityContext:
             runAsNonRoot: true
             runAsUser: 10001
