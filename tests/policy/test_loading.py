@@ -71,6 +71,8 @@ guards:
         ({**WORD, "fields": ["items[0]"]}, "fields"),
         ({**WORD, "should_match": True, "action": "mask"}, "nothing to `mask`"),
         ({**WORD, "enabled": False, "patern": "y"}, "did you mean `pattern`"),
+        ({"type": "rule", "require": "true", "window": 2}, "window: the key would do nothing"),
+        ({"type": "schema", "schema": True, "roles": ["user"]}, "roles: the key would do nothing"),
         ({"type": "regex"}, "`pattern` is required"),
         ({"pattern": "x"}, "`type` is required"),
         ({"type": "pii", "entities": []}, "scans for nothing"),

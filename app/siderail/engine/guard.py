@@ -52,8 +52,8 @@ class Guard(Options):
     default_positions: ClassVar[tuple[Position, ...]] = POSITIONS
     default_timeout: ClassVar[float | None] = None
     can_mask: ClassVar[bool] = False
-    selects_text: ClassVar[bool] = True
-    """Whether `fields`, `roles` and `scope` have a meaning for it."""
+    ignores: ClassVar[tuple[str, ...]] = ()
+    """Which of `fields`, `roles`, `scope` and `window` mean nothing to it, and so are refused."""
 
     name: Name
     """Names the guard in verdicts, spans and metrics. Named like an inherited guard, it replaces that one."""
@@ -206,11 +206,11 @@ class Guard(Options):
                 raise ValueError("a guard with `tools` runs only at tool_call or tool_result; name one")
         return places
 
-    @field_validator("fields", "roles", "scope")
+    @field_validator("fields", "roles", "scope", "window")
     @classmethod
-    def _selects(cls, value: Any) -> Any:
-        if not cls.selects_text and value not in (None, "all"):
-            raise ValueError("this type is given the whole payload, so the key would do nothing")
+    def _means_something(cls, value: Any, info: ValidationInfo) -> Any:
+        if info.field_name in cls.ignores and value not in (None, "all"):
+            raise ValueError("the key would do nothing on this type; remove it")
         return value
 
     @field_validator("scope")

@@ -15,6 +15,7 @@ _JSON = re.compile(r'\s*(?:\{\s*["\'}]|\["|\[\{)')
 
 class ArgumentGuard(Guard):
     default_positions: ClassVar[tuple[Position, ...]] = ("tool_call",)
+    ignores: ClassVar[tuple[str, ...]] = ("roles", "scope", "window")
 
     def objections(self, value: str | list[str], check: Check) -> Iterator[str]:
         """What is wrong with one argument."""

@@ -22,7 +22,7 @@ class Budget(Guard):
     """Fails where the amounts allowed within a sliding period would pass a limit."""
 
     default_positions: ClassVar[tuple[Position, ...]] = ("tool_call",)
-    selects_text: ClassVar[bool] = False
+    ignores: ClassVar[tuple[str, ...]] = ("fields", "roles", "scope", "window")
 
     key: Expression | None = None
     """CEL for whose budget it is, such as `context.user`. By default the session's."""

@@ -45,7 +45,7 @@ class Code(Guard):
 
     default_timeout: ClassVar[float | None] = SERVICE_TIMEOUT
     can_mask: ClassVar[bool] = True
-    selects_text: ClassVar[bool] = False
+    ignores: ClassVar[tuple[str, ...]] = ("fields", "roles", "scope")
 
     function: Function = Field()
     """`module:name`, in the policy folder or installed. It is called as `fn(payload, check)`, and may be async."""

@@ -22,7 +22,7 @@ class Flow(Guard):
     """Fails once the session has checked a result from one of the tools in `after`."""
 
     default_positions: ClassVar[tuple[Position, ...]] = ("tool_call",)
-    selects_text: ClassVar[bool] = False
+    ignores: ClassVar[tuple[str, ...]] = ("fields", "roles", "scope", "window")
 
     sources: Some[Text] = Field(alias="after")
     """Globs of the tools whose results make the session suspect."""

@@ -18,7 +18,7 @@ class Http(Endpoint, Guard):
 
     default_timeout: ClassVar[float | None] = SERVICE_TIMEOUT
     can_mask: ClassVar[bool] = True
-    selects_text: ClassVar[bool] = False
+    ignores: ClassVar[tuple[str, ...]] = ("fields", "roles", "scope")
 
     url: Url
     """Where each check is posted."""

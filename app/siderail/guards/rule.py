@@ -11,7 +11,7 @@ class Rule(Guard):
     """Fails where a CEL condition is false. A missing field or a wrong type is an error."""
 
     default_positions: ClassVar[tuple[Position, ...]] = ("tool_call",)
-    selects_text: ClassVar[bool] = False
+    ignores: ClassVar[tuple[str, ...]] = ("fields", "roles", "scope", "window")
 
     require: Condition
     """What must be true, such as `args.amount <= context.ceiling`."""

@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 import jsonschema_rs
 from pydantic import Field, field_validator
@@ -23,6 +23,8 @@ def _compile(schema: Any) -> jsonschema_rs.Validator:
 
 class Schema(Guard):
     """Fails where the payload, or the JSON in a string, does not fit a JSON Schema."""
+
+    ignores: ClassVar[tuple[str, ...]] = ("roles", "scope", "window")
 
     definition: Any = Field(alias="schema", json_schema_extra={"type": ["object", "boolean"]})
     """A JSON Schema with no remote references. `true` asks only for valid JSON."""
