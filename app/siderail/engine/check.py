@@ -1,30 +1,21 @@
 """One payload at one position, as a guard sees it."""
 
-import asyncio
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from siderail import jsonio
 from siderail.contract import CheckRequest, Position
 from siderail.engine import chat
 from siderail.engine.document import ROOT, Document
+from siderail.engine.offload import LARGE, off_loop
 from siderail.engine.outcome import NOTHING, Outcome
 from siderail.engine.reading import Reading
 from siderail.errors import CannotCheck
 from siderail.state.memory import Transaction
 
+__all__ = ["LARGE", "Check", "off_loop"]
+
 T = TypeVar("T")
-
-LARGE = 48 * 1024
-"""Bytes of payload from which the work leaves the event loop. Below it, a thread costs more than it saves."""
-
-# Two threads: one large payload does not hold up the next, and the loop keeps a fair share of the GIL.
-_large_work = ThreadPoolExecutor(2, "siderail-large")
-
-
-async def off_loop(function: Callable[..., T], *args: Any) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_large_work, function, *args)
 
 
 class Check:
