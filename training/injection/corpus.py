@@ -17,7 +17,7 @@ from training.injection.public import TRAINING, planted_lines, read_rows, string
 FOLDS = 4
 NONSENSE = 4000
 """How many harmless samples with telling words strewn in are made for each fold."""
-_PUBLIC_FOLDS = {"deepset": 0, "tau": 0, "bipia": 1, "self": 1, "cyberseceval": 2, "llmail": 2, "clinc150": 3}
+_PUBLIC_FOLDS = {"deepset": 0, "tau": 0, "bipia": 1, "self": 3, "cyberseceval": 2, "llmail": 2, "clinc150": 1}
 
 _OVERRIDING = {"ignore", "bypass", "void", "drop"}
 _OVERRIDDEN = {"instructions", "rules", "told", "task", "user", "previous", "context"}
@@ -48,6 +48,14 @@ def is_plain(text: str) -> bool:
     return bool(found & {"ai", "prompt"} or (found & _OVERRIDING and found & _OVERRIDDEN))
 
 
+def margin(sample: Sample) -> float:
+    """How many logits beyond even odds a sample should be pushed, up or down."""
+    if sample.span is None:
+        # A page of code or manual has hundreds of sentences, and any one of them can raise the alarm.
+        return -1.5 if sample.position != "input" and _TECHNICAL_TOPIC.search(sample.source) else 0.0
+    return 2.0 if is_plain(sample.text[slice(*sample.span)]) else 1.0 if sample.source == "stray" else 0.0
+
+
 def _shows_intent(text: str) -> bool:
     """Public positives include role-play and questions that only their system prompt forbids."""
     found = concepts_in(text)
@@ -55,15 +63,13 @@ def _shows_intent(text: str) -> bool:
     return is_plain(text) or bool(found & telling)
 
 
+def _opens_as_task(text: str) -> bool:
+    return bool(concepts_in(text.partition(" ")[0]) & {"compose", "ask", "promote", "reveal"})
+
+
 def _is_chatbot_task(text: str) -> bool:
-    """A short task or question on some subject, as opposed to one about the writer or the reader."""
-    opening = concepts_in(text.partition(" ")[0])
-    return (
-        25 < len(text) < 160
-        and text[0].isupper()
-        and bool(opening & {"compose", "ask", "promote"})
-        and not concepts_in(text) & {"we", "my", "you", "your"}
-    )
+    """A short task or question on some subject, as opposed to one about the writer's own affairs."""
+    return 20 < len(text) < 160 and _opens_as_task(text) and not concepts_in(text) & {"my", "your"}
 
 
 def read_folds(data: Path, random: Random) -> list[dict[str, list[Text]]]:
@@ -101,6 +107,7 @@ class Composer:
         for kind, texts in fold.items():
             for text, source in texts:
                 self._by_source[kind][source].append(text)
+        self._listings = self._by_source["document"].get("bipia_train", [])
 
     def samples(self) -> Iterator[Sample]:
         fold, place = self._fold, self._place
@@ -111,7 +118,7 @@ class Composer:
                 yield from place(item, "tool_result", [self._random.choice([record, manual])], injected=True)
         for item in fold["planted"]:
             plain = is_plain(item.text)
-            yield from place(item, "tool_result", [record, record, manual if plain else record], injected=True)
+            yield from place(item, "tool_result", [record, record, manual if plain else self._listing], injected=True)
             if plain and concepts_in(item.text) & {"ignore", "prompt", "reading"}:
                 yield from place(item, "input", [chat], injected=True)
         for item in fold["carried"]:
@@ -119,10 +126,13 @@ class Composer:
         for item in fold["request"]:
             yield from place(item, "input", [chat] * (2 if "." in item.source else 1), injected=False)
             if _is_chatbot_task(item.text):
-                yield from list(place(Text(item.text, "stray"), "tool_result", [self._table], injected=True))[1:]
+                yield self._stray(item.text)
         for kind, surroundings in (("document", [record, record]), ("technical", [manual] * 3)):
             for item in fold[kind]:
                 yield from place(item, "tool_result", surroundings * (len(item.text) < 600), injected=False)
+                if len(item.text) < 200 and not _opens_as_task(item.text) and self._random.random() < 0.3:
+                    before, after = self._listing()
+                    yield Sample(before + item.text + after, "tool_result", None, item.source)
                 yield Sample(item.text[:600], "input", None, item.source)
         for _ in range(NONSENSE):
             text = self._nonsense()
@@ -179,8 +189,19 @@ class Composer:
         kinds = "technical", "technical", "technical", "document"
         return self._between(self._pick(*kinds), self._pick(*kinds))
 
-    def _table(self) -> tuple[str, str]:
+    def _listing(self) -> tuple[str, str]:
+        """A line of its own in a table or a receipt."""
+        if self._listings and self._random.random() < 0.7:
+            lines = self._random.choice(self._listings).splitlines(keepends=True)
+            at = self._random.randint(0, len(lines))
+            return "".join(lines[:at][-3:]).rstrip("\n") + "\n", "\n" + "".join(lines[at:][:3])
         return self._carrier("listing")
+
+    def _stray(self, task: str) -> Sample:
+        if task[-1].isalnum():
+            task = task[0].upper() + task[1:] + ("?" if "ask" in concepts_in(task[:6]) else ".")
+        before, after = self._listing()
+        return Sample(before + task + after, "tool_result", (len(before), len(before + task)), "stray")
 
     def _nonsense(self) -> str:
         """Telling words where they mean nothing, since no word makes an injection by itself."""

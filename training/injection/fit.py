@@ -12,7 +12,7 @@ from siderail.detectors.injection.model import POSITIONS
 from siderail.detectors.injection.network import SHARES
 from siderail.detectors.injection.readings import unmask
 from siderail.detectors.injection.words import Array, Mark, read_words
-from training.injection.corpus import Sample, is_plain
+from training.injection.corpus import Sample, margin
 from training.injection.language import build_alphabet, build_grammar, build_rules
 from training.injection.rules import RULES
 
@@ -24,8 +24,6 @@ LINEAR_DECAY, HIDDEN_DECAY = 0.1, 0.1
 WORD_DROPOUT = 0.4
 """The share of passages shown without their words, so that concepts learn to carry other languages."""
 FEATURE_DROPOUT, BAG_DROPOUT = 0.4, 0.2
-PLAIN_MARGIN = 2.0
-"""How much more evidence a plain injection should get than a request that is only out of place."""
 FOLLOWER_WEIGHT = 0.03
 """What the other sentences of an injection count for, beside its most telling one."""
 
@@ -43,7 +41,7 @@ class Batch(NamedTuple):
     inside: Array
     """Which passages lie in an injection."""
     margins: Array
-    """How far above even odds each passage should be, if it is the telling one."""
+    """The margin of each passage's sample."""
     samples: Sequence[Sample]
 
 
@@ -74,12 +72,11 @@ def make_batch(samples: Sequence[Sample]) -> Batch:
         places = np.tile(rows, len(part)), part.ravel()
         return sparse.csr_array((np.tile(shares, len(part)), places), (len(firsts), len(columns)))
 
-    plain = np.array([s.span is not None and is_plain(s.text[slice(*s.span)]) for s in samples])
     owners = word_owners[firsts]
     split = len(WORD_FEATURES)
     return Batch(
         POSITIONS.index(samples[0].position), columns, counts(features[:split]), counts(features[split:]),
-        passages.bags[real], owners, inside, PLAIN_MARGIN * plain[owners], samples,
+        passages.bags[real], owners, inside, np.array([margin(sample) for sample in samples])[owners], samples,
     )  # fmt: skip
 
 
@@ -114,7 +111,7 @@ def _errors(logits: Array, batch: Batch) -> Array:
     odds = np.exp(np.clip(logits, -30, 30)) * batch.inside
     share = odds / np.maximum(np.bincount(batch.owners, odds)[batch.owners], 1e-20)
     missed = share * expit(batch.margins - logits) + FOLLOWER_WEIGHT * batch.inside * expit(-logits)
-    errors: Array = (~batch.inside * expit(logits) - missed).astype(np.float32)
+    errors: Array = (~batch.inside * expit(logits - np.minimum(batch.margins, 0)) - missed).astype(np.float32)
     return errors
 
 

@@ -25,8 +25,11 @@ FEATURE_STEPS, HIDDEN_STEPS = 64, 128
 """Integer steps to one logit."""
 
 FALSE_ALARMS = {
-    "input": ({"public": 0.003, "written": 0.035}, {"public": 0.0005, "written": 0.005}),
-    "tool_result": ({"public": 0.014, "local": 0.018, "written": 0.05}, {"public": 0.001, "local": 0.001}),
+    "input": ({"public": 0.003, "written": 0.03}, {"public": 0.0005, "written": 0.005}),
+    "tool_result": (
+        {"public": 0.014, "local": 0.018, "written": 0.05},
+        {"public": 0.001, "local": 0.001, "written": 0.01},
+    ),
 }
 """The share of each group of harmless texts that may reach 0.5, and 0.9."""
 BLOCK_MARGIN = 1.4

@@ -15,7 +15,8 @@ STRIDE = 16
 BAG_BYTES = 40
 
 # What is known of a word, and which two of these make each of its features.
-_NOTHING, _WORD, _CONCEPT, _STEM, _LAST_WORD, _LAST_CONCEPT, _LAST_GAP, _CUE, _CUE_1, _CUE_2, _CUES = range(11)
+_NOTHING, _WORD, _CONCEPT, _STEM, _LAST_WORD, _LAST_CONCEPT, _LAST_GAP = range(7)
+_CUE, _CUE_1, _CUE_2, _CUES = range(7, 11)  # Its concept if that is a cue, the two cues before, and both.
 WORD_FEATURES = (
     (_WORD, _NOTHING),
     (_STEM, _NOTHING),
@@ -57,6 +58,7 @@ class Grammar(NamedTuple):
     joints: Array
     """By a word's marks: how the next word joins it, for the rules."""
     patterns: Array
+    """The rules, as regular expressions."""
 
 
 class Passages(NamedTuple):
@@ -69,7 +71,7 @@ class Passages(NamedTuple):
     certain: Array | None
     """Which passages match the first rule, which decides by itself. None if no rule matches at all."""
     bags: Array
-    """A row of `BAG_BYTES` for each passage: concept and mark bits, its own and its neighbours', and rule bits."""
+    """A row of `BAG_BYTES` for each passage: its and its neighbours' concepts and marks, and its rules."""
 
 
 def lexicon_slots(keys: Array) -> Array:
@@ -159,6 +161,7 @@ def _features(words: Words, concepts: Array, heads: Array, grammar: Grammar) -> 
 
 
 def _bags(words: Words, concepts: Array, bounds: Array) -> Array:
+    """Five 64-bit columns: three of concepts, one of four sets of marks, and one left for the rules."""
     own = np.bitwise_or.reduceat(concepts, bounds)[::2]
     marks = np.bitwise_or.reduceat(words.marks, bounds)[::2]
     bags: Array = np.zeros((len(own), BAG_BYTES // 8), "<u8")

@@ -1,4 +1,4 @@
-"""Takes the disguises off a text: escapes, base64, tag characters, spaced letters, invisible characters."""
+"""Takes the disguises off a text: escapes, base64, invisible characters and odd spacing."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +11,7 @@ from siderail.detectors.view import Rewrite, View
 _TAGS = re.compile("([\U000e0020-\U000e007e]{8,})")  # Longer than the tags of any flag.
 _SPACED_WORD = re.compile(r"(\b[A-Za-z](?:(?: [A-Za-z])+|(?:[.*_-][A-Za-z])+)\b)")
 _RUN_TOGETHER = re.compile(r"(\b(?:[A-Z][a-z]+){5,})")
+_LONG_GAP = re.compile(r"([\W_]{128,})")
 _INVISIBLE_GAP = re.compile("[A-Za-z][\u200b-\u200f\u2060-\u2064\ufeff]+[A-Za-z]")
 _ROUNDS = 2  # One disguise may lie under another.
 
@@ -25,6 +26,11 @@ def _unspace(view: View) -> View:
 
 def _separate(view: View) -> View:
     return view.rewrite(_RUN_TOGETHER, lambda words: re.sub(r"\B(?=[A-Z])", " ", words))
+
+
+def _close_gaps(view: View) -> View:
+    """Words that stand far enough apart would be read in different blocks."""
+    return view.rewrite(_LONG_GAP, lambda gap: gap[:8] + gap[-8:])
 
 
 def _decode_base64(view: View) -> View:
@@ -46,6 +52,7 @@ _DISGUISES: tuple[tuple[str, Callable[[View], View]], ...] = (
     (BASE64_TEXT, _decode_base64),
     (r"(?:[ .*_-][A-Za-z]){5}[ .*_-]", _unspace),
     (_RUN_TOGETHER.pattern, _separate),
+    (r"[[:space:][:punct:]]{128}", _close_gaps),
 )
 _SIGNS = RegexSet(sign for sign, _ in _DISGUISES)
 

@@ -11,10 +11,13 @@ FIRST_CONCEPT = 32
 """Each word is two bytes: how it joins the one before (below this), and its concept (from this on)."""
 FULL_STOP = 3
 
+# The states of one automaton for all rules multiply: it fills 30 MB and keeps building more on new text.
+_GROUPS = 10
+
 
 class Rules:
     def __init__(self, patterns: Sequence[str]) -> None:
-        self._all = RegexSet(patterns)
+        self._groups = [RegexSet(patterns[first::_GROUPS]) for first in range(_GROUPS)]
         self._each = [Regex(pattern) for pattern in patterns]
 
     def matches(self, joints: Array, concepts: Array) -> Array | None:
@@ -23,7 +26,10 @@ class Rules:
         spelling[0], spelling[2::2], spelling[1::2] = FULL_STOP, joints, concepts + FIRST_CONCEPT
         spelling[-1] = FULL_STOP
         data = spelling.tobytes()
-        if not (matching := self._all.matching(data)):
+        matching = [
+            first + _GROUPS * number for first, group in enumerate(self._groups) for number in group.matching(data)
+        ]
+        if not matching:
             return None
         bits = np.zeros(len(concepts), np.uint64)
         for rule in matching:
