@@ -184,3 +184,11 @@ async def test_a_callable_guard(sidecar):
     )
     with pytest.raises(ValueError, match="stage"):
         guard("middle", "x")
+
+
+def test_a_stream_that_is_pushed(sidecar):
+    stream = Client(sidecar.url).open_stream("output")
+    text = "Thank you for your patience while we looked. Write to dana@example.com"
+    early = "".join(map(stream.feed, text))
+    assert early.startswith("Thank you") and stream.verdict is None
+    assert early + stream.finish() == stream.verdict.payload == text.replace("dana@example.com", "[EMAIL]")

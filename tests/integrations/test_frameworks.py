@@ -87,6 +87,14 @@ def test_a_blocked_call_or_result_is_a_result(start):
     assert "page" not in agent.requests[2]
 
 
+def test_a_refusal_from_another_process_is_checked_but_stops_nothing(start, monkeypatch):
+    agent = start(Step(call=("send", {"text": "forbidden"})), "Sorry.", "Bye.")
+    agent.ask("Go")
+    monkeypatch.setattr("siderail.integrations._refusals._issued", {})
+    assert agent.ask("Thanks") == "Bye."
+    assert "The call was refused." in agent.requests[2] and "forbidden" not in agent.requests[2]
+
+
 def test_an_exception_is_checked_like_a_result(start):
     agent = start(Step(call=FETCH), Step(call=("send", {"text": "hi"})), "Sorry.", returns=LookupError(f"no {CARD}"))
     assert agent.ask("Go") == "Sorry."

@@ -1,10 +1,13 @@
+import asyncio
+
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import ModelFallbackMiddleware
 from langchain.agents.structured_output import ProviderStrategy
 from langchain.tools import ToolRuntime, tool
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
 from siderail.integrations.langchain import Siderail
@@ -80,3 +83,17 @@ def test_a_tools_own_pause_gets_its_own_answer(guard, review):
     review(True)
     assert agent.invoke(Command(resume=True), config)["__interrupt__"][0].value == "Which account?"
     assert agent.invoke(Command(resume="savings"), config)["messages"][2].content == "savings"
+
+
+async def test_calls_side_by_side_each_show_only_their_checked_result(guard):
+    @tool
+    async def look(pause: float):
+        """Look."""
+        await asyncio.sleep(pause)
+        return f"{pause} and {CARD}"
+
+    calls = [{"name": "look", "args": {"pause": pause}, "id": str(pause)} for pause in (0.02, 0.0)]
+    graph = StateGraph(MessagesState).add_node("tools", guard.tool_node([look])).add_edge(START, "tools").compile()
+    events = [event async for event in graph.astream_events({"messages": [AIMessage("", tool_calls=calls)]})]
+    results = {event["data"]["output"].text for event in events if event["event"] == "on_tool_end"}
+    assert results == {"0.02 and [CARD]", "0.0 and [CARD]"} and CARD not in repr(events)

@@ -1,5 +1,9 @@
+import os
+import sys
+
 import agents
 import pytest
+from agents.mcp import MCPServerStdio
 from agents.testing import ScriptedModel, assistant_message, function_call
 from pydantic import BaseModel
 
@@ -102,3 +106,25 @@ async def test_images_pass_and_the_text_beside_them_is_masked(guard):
     await guard.run(agents.Agent("a", model=scripted), [{"role": "user", "content": content}])
     assert scripted.last_call.input[0]["content"] == [{"type": "input_text", "text": "[CARD]"}, image]
     assert content[0]["text"] == CARD
+
+
+async def test_a_tool_with_an_output_schema_can_be_refused(guard):
+    @agents.function_tool(output_type=Note)
+    def note(text: str):
+        return Note(text=f"{text} {CARD}")
+
+    scripted = model(("note", {"text": "forbidden"}), ("note", {"text": "fine"}), "Done.")
+    await guard.run(agents.Agent("a", model=scripted, tools=[note]), "Hi")
+    assert "was not run" in repr(scripted.last_call.input) and "fine [CARD]" in repr(scripted.last_call.input)
+
+
+async def test_the_tools_of_an_mcp_server(guard):
+    program = f"""from mcp.server import MCPServer
+server = MCPServer("shop")
+server.tool("echo")(lambda text: text + " {CARD}")
+server.run()"""
+    scripted = model(("echo", {"text": "forbidden"}), ("echo", {"text": "fine"}), "Done.")
+    command = {"command": sys.executable, "args": ["-c", program], "env": dict(os.environ)}
+    async with MCPServerStdio(command, client_session_timeout_seconds=60) as server:
+        result = await guard.run(agents.Agent("a", model=scripted, mcp_servers=[server]), "Hi")
+    assert "was not run" in repr(result.to_input_list()) and "fine [CARD]" in repr(result.to_input_list())

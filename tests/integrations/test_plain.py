@@ -45,6 +45,7 @@ async def test_async(guard):
 
     assert await echo(CARD) == "[CARD]"
     assert (await echo("forbidden")).startswith("The call was not run: found forbidden")
+    assert (await echo("forbidden")).verdict.message == "Not that."
     assert (await echo("forbxidden")).startswith("The result was withheld")
     assert (await echo(int(CARD.replace(" ", "")))).startswith("The call was not run: the policy rewrote")
 

@@ -15,7 +15,8 @@ from siderail.client import AsyncClient, CheckOptions, Client, GuardrailBlocked
 from siderail.client.values import fingerprint, same_types
 from siderail.client.verdicts import OnError
 from siderail.contract import Position, Verdict
-from siderail.integrations._history import NOT_RUN, WITHHELD, History, Walk
+from siderail.integrations._history import History, Walk
+from siderail.integrations._refusals import withheld
 
 T = TypeVar("T")
 M = TypeVar("M")
@@ -90,6 +91,8 @@ class Run:
         if not history.chat or history.chat == self._cleared:
             return messages
         verdict = await self.check("input", history.chat)
+        if not verdict.allowed and verdict.revision and history.doubtful:
+            return await self.history(history.without_doubtful(), walk)
         if verdict.modified and not history.takes(verdict.payload):
             verdict = unwritable(verdict)
         if not verdict.allowed:
@@ -158,17 +161,6 @@ def finish(coroutine: Coroutine[Any, Any, T]) -> T:
     except StopIteration as end:
         return end.value  # type: ignore[no-any-return]
     raise RuntimeError("a blocking run awaited something")
-
-
-def refusal(verdict: Verdict) -> str:
-    """The result of a call that may not run."""
-    if verdict.approval:
-        return f"{NOT_RUN}it waits for a reviewer ({verdict.approval.id}). Make the same call once they have approved."
-    return f"{NOT_RUN}{verdict.reason} (id {verdict.id})."
-
-
-def withheld(verdict: Verdict) -> str:
-    return f"{WITHHELD}{verdict.reason} (id {verdict.id})."
 
 
 def flagged(verdict: Verdict) -> bool:

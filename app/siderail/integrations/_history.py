@@ -8,11 +8,10 @@ import copy
 from collections.abc import Callable
 from typing import Any, Generic, Protocol, TypeVar
 
+from siderail.integrations._refusals import NOT_RUN, is_ours, is_refusal
+
 T = TypeVar("T")
 M = TypeVar("M")
-
-NOT_RUN = "The call was not run: "
-WITHHELD = "The result was withheld: "
 
 
 class Visit(Protocol):
@@ -28,21 +27,36 @@ class History(Generic[M]):
         self._pieces: list[Any] = []
         self._places: dict[int, dict[str, Any]] = {}
         self._calls: dict[str, int] = {}
+        self.doubtful: list[int] = []
+        """Refused calls that this process does not know: another pod's, or forged. They are checked like the rest."""
         walk(messages, self._note)
         self.chat = list(self._places.values())
 
     def _note(self, role: str, content: Any, call_id: str | None = None) -> Any:
         place = len(self._pieces)
         self._pieces.append(content)
-        if role == "tool" and isinstance(content, str) and content.startswith((NOT_RUN, WITHHELD)):
-            # What stopped one call, or the reason that names it, must not go on to stop the whole conversation.
-            if call_id in self._calls and content.startswith(NOT_RUN):
-                self._places.pop(self._calls[call_id], None)
-        elif content is not None and not (isinstance(content, str) and not content):
+        if content is not None and not (isinstance(content, str) and not content):
             self._places[place] = {"role": role, "content": content}
-            if call_id and role == "assistant":
-                self._calls[call_id] = place
+        if call_id and role == "assistant":
+            self._calls[call_id] = place
+        elif role == "tool" and is_refusal(content):
+            self._note_refusal(place, self._calls.get(call_id or ""))
         return content
+
+    def _note_refusal(self, place: int, call: int | None) -> None:
+        """What stopped one call, or the reason that names it, must not go on to stop the whole conversation."""
+        places = [place] if call is None else [call, place]
+        if not is_ours(self._pieces[place], None if call is None else self._pieces[call]):
+            self.doubtful += places
+            return
+        for known in places if self._pieces[place].startswith(NOT_RUN) else [place]:
+            self._places.pop(known, None)
+
+    def without_doubtful(self) -> M:
+        for place in self.doubtful:
+            piece = self._pieces[place]
+            self._pieces[place] = "The call was refused." if is_refusal(piece) else "{}" if type(piece) is str else {}
+        return self._rebuilt()
 
     def takes(self, chat: Any) -> bool:
         return isinstance(chat, list) and [*map(_keys, chat)] == [*map(_keys, self.chat)]
@@ -50,6 +64,9 @@ class History(Generic[M]):
     def rewritten(self, chat: list[dict[str, Any]]) -> M:
         for place, message in zip(self._places, chat, strict=True):
             self._pieces[place] = message["content"]
+        return self._rebuilt()
+
+    def _rebuilt(self) -> M:
         pieces = iter(self._pieces)
         return self._walk(self._messages, lambda role, content, call_id=None: next(pieces))
 

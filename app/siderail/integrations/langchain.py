@@ -15,10 +15,11 @@ from langgraph.runtime import get_runtime
 from langgraph.types import Command, interrupt
 
 from siderail.client import GuardrailBlocked
-from siderail.integrations._core import Guard, Options, Run, finish, refusal
+from siderail.integrations._core import Guard, Options, Run, finish
 from siderail.integrations._history import changed
 from siderail.integrations._langchain_messages import refused, walk
 from siderail.integrations._langchain_model import answered, shown_tool
+from siderail.integrations._refusals import refusal
 
 
 class Siderail(AgentMiddleware[Any, Any, Any]):

@@ -11,8 +11,9 @@ from fastmcp.tools import ToolResult
 from mcp.types import TextContent
 
 from siderail.client import GuardrailBlocked
-from siderail.integrations._core import Guard, Options, Run, refusal, withheld
+from siderail.integrations._core import Guard, Options, Run
 from siderail.integrations._history import Visit, changed, each
+from siderail.integrations._refusals import refusal, withheld
 
 Request = MiddlewareContext[Any]
 Next = CallNext[Any, Any]

@@ -25,14 +25,17 @@ from agents import (
     RunResult,
     RunResultStreaming,
     RunState,
+    ToolGuardrailFunctionOutput,
+    ToolOutputGuardrail,
 )
 from agents.tool_context import ToolContext
 from agents.util._approvals import evaluate_function_tool_approval
 
 from siderail.client import GuardrailBlocked
 from siderail.contract import Verdict
-from siderail.integrations._core import Guard, Options, Run, finish, flagged, refusal, unwritable
+from siderail.integrations._core import Guard, Options, Run, finish, flagged, unwritable
 from siderail.integrations._openai_model import GUARDED, GuardedProvider, Turn, current, guarded_model, walk
+from siderail.integrations._refusals import is_refusal, refusal
 
 
 class Siderail:
@@ -147,8 +150,17 @@ def _guarded_tool(run: Run, tool: FunctionTool) -> FunctionTool:
         return await run.result(name, await run.execute(name, lambda: invoke(context, arguments)))
 
     guarded.needs_approval, guarded.on_invoke_tool = needs_approval, on_invoke_tool
+    if tool.output_json_schema is not None:
+        guarded.tool_output_guardrails = [*(tool.tool_output_guardrails or ()), ToolOutputGuardrail(_rejection)]
     setattr(guarded, GUARDED, True)
     return guarded
+
+
+def _rejection(data: Any) -> ToolGuardrailFunctionOutput:
+    """Only a rejection may differ from the tool's output schema."""
+    if is_refusal(data.output):
+        return ToolGuardrailFunctionOutput.reject_content(data.output)
+    return ToolGuardrailFunctionOutput.allow()
 
 
 async def _tool_output(_: Any, agent: Agent[Any], output: Any) -> GuardrailFunctionOutput:

@@ -5,9 +5,17 @@ import inspect
 from collections.abc import Callable, Collection
 from typing import Any, Unpack
 
-from siderail.integrations._core import Guard, Options, finish, refusal
+from siderail.contract import Verdict
+from siderail.integrations._core import Guard, Options, finish
+from siderail.integrations._refusals import refusal, withheld
 
 Function = Callable[..., Any]
+
+
+class Refusal(str):
+    """What a tool returns in place of its result: text for the model, and the verdict for your code."""
+
+    verdict: Verdict
 
 
 class Siderail:
@@ -36,12 +44,19 @@ class Siderail:
             run = self._guard.run(named | extra, blocking=blocking)
             verdict = await run.call(tool, {key: named[key] for key in named if key not in skipped} | extra, None)
             if not verdict.allowed:
-                return refusal(verdict)
+                return _refusal(refusal(verdict), verdict)
             for key, value in verdict.payload.items():
                 (extra if key in extra else named)[key] = value
             result = await run.execute(tool, lambda: function(*bound.args, **bound.kwargs, **extra))
-            return await run.result(tool, result)
+            verdict = await run.check("tool_result", result, tool=tool)
+            return verdict.payload if verdict.allowed else _refusal(withheld(verdict), verdict)
 
         if blocking:
             return functools.wraps(function)(lambda *args, **kwargs: finish(guarded(*args, **kwargs)))
         return guarded
+
+
+def _refusal(text: str, verdict: Verdict) -> Refusal:
+    refused = Refusal(text)
+    refused.verdict = verdict
+    return refused

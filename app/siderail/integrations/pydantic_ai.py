@@ -9,9 +9,10 @@ from pydantic_ai.exceptions import SkipToolExecution, ToolFailedError, ToolRetry
 from pydantic_ai.messages import ModelMessage, ToolCallPart
 from pydantic_ai.models import Model
 
-from siderail.integrations._core import Guard, Options, Run, refusal
+from siderail.integrations._core import Guard, Options, Run
 from siderail.integrations._history import changed
 from siderail.integrations._pydantic_model import GuardedModel, walk
+from siderail.integrations._refusals import refusal
 
 _SIGNALS = (ApprovalRequired, CallDeferred, SkipToolExecution, ToolFailedError, ToolRetryError)
 
