@@ -18,6 +18,7 @@ guards:
       'read', 'Read', 'read_file', 'write', 'Write', 'write_file', 'edit', 'Edit', 'edit_file', 'MultiEdit',
       'ls', 'LS', 'list_files', 'list_directory', 'glob', 'Glob', 'grep', 'Grep', 'search_files',
       'fetch', 'web_fetch', 'WebFetch', 'web_search', 'WebSearch']
+    reason: this tool is not allowed; use the shell, file and web tools
 
   - name: dangerous-commands
     type: shell
@@ -62,7 +63,7 @@ guards:
     positions: [tool_call]
     tools: ["[Ww]rite", write_file, "[Ee]dit", edit_file, MultiEdit, "[Bb]ash", shell, terminal, run_command]
     pattern: '\[SECRET\]'
-    message: The change holds a masked value, which would replace the real one. Change only the lines around it.
+    reason: the change holds [SECRET], which would replace the real value; change only the lines around it
     severity: high
 
   - name: routine-commands

@@ -28,6 +28,7 @@ guards:
     type: references
     pattern: '\[((?:\d{1,3}|(?:[a-z]|[A-Z]+-)[\w.:#/-]*\d[\w.:#/-]*)(?:[,;] ?[\w.:#/-]+)*)\]'
     within: context.documents.map(document, document.id)
+    reason: the answer cites an id that is not among the documents; cite only those given
     action: reask
     message: Sorry, I couldn't find an answer that the documents support. (id {id})
     severity: high

@@ -25,12 +25,14 @@ guards:
     type: rule
     tools: [refund]
     require: args.order in context.orders
+    reason: the order is not one of this customer's
     severity: high
 
   - name: refund-ceiling
     type: rule
     tools: [refund]
     require: args.amount > 0 && args.amount <= 500
+    reason: a refund must be above 0 and at most 500 EUR; offer to pass a larger one to a colleague
     severity: high
 
   - name: refund-review

@@ -177,3 +177,7 @@ def test_a_large_payload_gets_the_same_verdict():
 def test_a_late_answer_is_an_error_and_what_it_found_is_still_masked():
     verdict = check(policy(word("bad", action="mask", timeout=1e-9, on_error="allow")), "a bad word")
     assert (verdict.payload, verdict.degraded) == ("a [REDACTED] word", True)
+
+
+def test_a_guard_can_give_the_model_its_own_reason():
+    assert check(policy(word("bad", reason="say it kindly")), "bad").reason == "say it kindly"

@@ -190,3 +190,18 @@ async def test_a_number_is_never_reused(through, executor):
 async def test_past_the_limit_values_are_masked_for_good(through, monkeypatch):
     monkeypatch.setattr(vault, "MAX_VALUES", 1)
     assert await through(reversible(), f"{EMAIL} lee@example.org") == "[EMAIL_1] [EMAIL]"
+
+
+async def test_a_restored_value_is_taken_back_where_no_detector_would_know_it(executor):
+    restore = {"output": True, "tools": {"dial": ["to"]}}
+    guards = policy({"type": "pii", "action": "mask", "reversible": True, "restore": restore})
+
+    async def checked(payload, at, **fields):
+        return await acheck(guards, payload, at, executor, session="s", **fields)
+
+    assert (await checked("my phone is 2125550187", "input")).payload == "my phone is [PHONE_1]"
+    answer = (await checked("Noted [PHONE_1], not 92125550187.", "output")).payload
+    assert answer == "Noted 2125550187, not 92125550187."
+    verdict = await checked([{"role": "assistant", "content": answer}], "input")
+    assert verdict.modified and verdict.payload[0]["content"] == "Noted [PHONE_1], not 92125550187."
+    assert (await checked({"got": "2125550187"}, "tool_result", tool="dial")).payload == {"got": "[PHONE_1]"}

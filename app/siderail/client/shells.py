@@ -39,6 +39,8 @@ class _Shell:
     def _http_options(self) -> dict[str, Any]:
         url = self._core.url
         options: dict[str, Any] = {"trust_env": not is_loopback(url.host)}
+        # httpx can strand a connection when a call is cancelled, and with a limit those would add up to an outage.
+        options["limits"] = httpx.Limits(max_connections=None, max_keepalive_connections=20)
         if url.scheme == "http":  # loading certificates that it will not use would take 20 ms
             options["verify"] = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         return options

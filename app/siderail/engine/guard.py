@@ -83,6 +83,8 @@ class Guard(Options):
     """Running out is an error. By default none for rules, 1s for the store, 10s for models and functions."""
     message: str | None = None
     """The end user's text, with `{id}` for the verdict's id. For `override`, the replacement."""
+    reason: Text | None = None
+    """The model's text when the guard fails, in place of the type's own. Say what to do instead."""
     retries: int = Field(default=1, ge=0)
     """For `reask`: how often to ask again before blocking."""
     expires: Duration = 3600

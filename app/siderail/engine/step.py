@@ -93,6 +93,8 @@ class Step:
         guard, result = self.guard, self.result
         result.passed = False
         result.action_taken = _TAKEN[guard.action]
+        if guard.reason and not result.errored:
+            result.message = guard.reason
         masks = guard.action == "mask" and guard.blocking
         if outcome.hits:
             if masks and (pending := guard.placeholders(self.check, outcome.hits)):

@@ -10,8 +10,10 @@ from typing import Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from siderail.contract import POSITIONS, Position
+from siderail.detectors.exact import ExactValues
 from siderail.detectors.link_context import link_regions, links_settled
 from siderail.detectors.span import Span
+from siderail.engine.chat import role_of
 from siderail.engine.check import Check
 from siderail.engine.guard import FieldPath
 from siderail.engine.options import Duration, Options, Some, Text
@@ -85,9 +87,9 @@ class ReversibleGuard(ScanningGuard):
         return [hit for hit in hits if hit.node not in reading.texts or reading.text(hit) not in restored]
 
     def before(self, check: Check) -> Awaitable[Outcome] | None:
-        if check.position != "tool_call" or not (fields := self._restored_fields(check)):
-            return None
-        return self._for_tool(check, fields)
+        if check.position == "tool_call":
+            return self._for_tool(check, fields) if (fields := self._restored_fields(check)) else None
+        return self._for_model(check) if check.request.session and self._may_echo(check) else None
 
     def after(self, check: Check) -> Awaitable[Outcome] | None:
         return self._for_user(check) if self._restores_output(check.position) else None
@@ -112,14 +114,34 @@ class ReversibleGuard(ScanningGuard):
         if any(reading.text(hit) not in values for hit in hits):
             return Outcome(False, "an argument holds a placeholder that this session does not know")
         check.lasting[Restore, self.name] = {values[reading.text(hit)] for hit in hits}
-        return await check.compute(_restore, reading, hits, values)
+        return await check.compute(_replace, reading, hits, values)
+
+    def _may_echo(self, check: Check) -> bool:
+        """Whether the payload comes from where values were restored: such a tool, or an earlier answer."""
+        if check.position == "tool_result":
+            return bool(self._restored_fields(check))
+        history = check.position == "input" and check.is_chat and self._restores_output("output")
+        return history and any(role_of(message) == "assistant" for message in check.payload)
+
+    async def _for_model(self, check: Check) -> Outcome:
+        """Take restored values back by their text: without the words around them, a detector may not know them."""
+        values = await vault.reveal(check.memory, check.session, POSITIONS)
+        if not values:
+            return PASSED
+        placeholders = {value: name for name, value in values.items()}
+
+        def take_back() -> Outcome:
+            reading = check.read(roles=["assistant"])
+            return _replace(reading, reading.find(ExactValues(placeholders).scan), placeholders)
+
+        return await check.compute(take_back)
 
     async def _for_user(self, check: Check) -> Outcome:
         if not check.request.session or self.restore is None:
             return PASSED
         reading, hits = await check.compute(_find, check, None, self._scan_outside_links)
         values = await vault.reveal(check.memory, check.session, ["input", *self.restore.origins]) if hits else {}
-        return await check.compute(_restore, reading, hits, values)
+        return await check.compute(_replace, reading, hits, values)
 
     @cached_property
     def _placeholder(self) -> re.Pattern[str]:
@@ -143,7 +165,7 @@ def _find(check: Check, fields: list[str] | None, scan: Scan) -> tuple[Reading, 
     return reading, reading.find(scan)
 
 
-def _restore(reading: Reading, hits: list[Hit], values: dict[str, str]) -> Outcome:
+def _replace(reading: Reading, hits: list[Hit], values: dict[str, str]) -> Outcome:
     if not (known := [hit for hit in hits if reading.text(hit) in values]):
         return PASSED
     rewrite = Rewrite(reading.document, known, [values[reading.text(hit)] for hit in known])

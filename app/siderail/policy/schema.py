@@ -32,7 +32,8 @@ def policy_schema() -> dict[str, Any]:
             "properties": common,
             "allOf": [
                 {
-                    "if": {"required": ["type"], "properties": {"type": {"const": name}}},
+                    # A guard that is switched off may leave its options to the policy that switches it on.
+                    "if": {"required": ["type"], "properties": {"type": {"const": name}, "enabled": {"const": True}}},
                     "then": {"$ref": f"#/$defs/{model.__name__}"},
                 }
                 for name, model in zip(TYPES, models, strict=True)

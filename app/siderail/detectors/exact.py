@@ -1,0 +1,26 @@
+"""Values that are known beforehand, found by their text alone."""
+
+from collections.abc import Iterable, Sequence
+
+from ahocorasick_rs import AhoCorasick, MatchKind
+
+from siderail import jsonio
+from siderail.detectors.span import Span
+
+
+class ExactValues:
+    def __init__(self, values: Iterable[str]) -> None:
+        self._matcher = AhoCorasick(list(map(jsonio.plain, values)), MatchKind.LeftmostLongest)
+
+    def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
+        return {index: spans for index, text in enumerate(texts) if (spans := self._spans(text))}
+
+    def _spans(self, text: str) -> list[Span]:
+        found = self._matcher.find_matches_as_indexes(jsonio.plain(text))
+        return [Span(start, end, "") for _, start, end in found if not _within_word(text, start, end)]
+
+
+def _within_word(text: str, start: int, end: int) -> bool:
+    """As a name is in `Annual`, or a number in a longer one."""
+    edges = (text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1])
+    return any(len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit()) for pair in edges)
