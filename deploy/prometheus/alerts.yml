@@ -64,6 +64,15 @@ groups:
             See that the agent still sends this position, that the guard's `tools` and `when` still match, and that no
             policy change removed it by mistake.
 
+      - alert: SiderailPolicySilent
+        expr: |
+          sum by (job, namespace, policy) (increase(siderail_checks_total[3h] offset 1w)) > 100
+          unless sum by (job, namespace, policy) (increase(siderail_checks_total[3h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.policy }} has checked nothing for three hours, though it was busy at this time last week."
+          action: See whether the agent is down, or is running unguarded because it cannot reach the sidecar.
+
       - alert: SiderailApprovalWaiting
         expr: max by (job, namespace) (siderail_approvals_oldest_seconds) > 900
         labels: {severity: warning}

@@ -8,17 +8,17 @@ from tests.deploy.containers import ROOT, run
 ALERTS = ROOT / "deploy/prometheus/alerts.yml"
 RULES = {rule["alert"]: rule for rule in yaml.safe_load(ALERTS.read_text())["groups"][0]["rules"]}
 PAST, RECENT = 180, 70
-"""Minutes before and after something changes."""
+"""Steps before and after something changes: minutes, or hours for a rule that looks back a week."""
 
 
-def counter(before, after, minutes=RECENT):
-    """It rises by `before` a minute, and for the last `minutes` by `after`."""
-    steady = PAST + RECENT - minutes
-    return f"0+{before}x{steady - 1} {before * steady}+{after}x{minutes}"
+def counter(before, after, steps=RECENT):
+    """It rises by `before` a step, and for the last `steps` by `after`."""
+    steady = PAST + RECENT - steps
+    return f"0+{before}x{steady - 1} {before * steady}+{after}x{steps}"
 
 
-def gauge(before, after, minutes=RECENT):
-    return f"{before}x{PAST + RECENT - minutes - 1} {after}x{minutes}"
+def gauge(before, after, steps=RECENT):
+    return f"{before}x{PAST + RECENT - steps - 1} {after}x{steps}"
 
 
 def degraded(checks, errors):
@@ -41,22 +41,22 @@ STEADY, NEW = counter(100, 100), f"_x{PAST + RECENT - 8}"
 CASES = {
     "SiderailDegraded": {
         "fires": degraded(100, counter(0, 5)),
-        "fires on one error among few checks": degraded(1, gauge(0, 1, minutes=3)),
+        "fires on one error among few checks": degraded(1, gauge(0, 1, steps=3)),
         "rare": degraded(1000, counter(1, 1)),
         "idle": degraded(0, counter(0, 0)),
-        "recovered": degraded(100, counter(50, 0, minutes=6)),
+        "recovered": degraded(100, counter(50, 0, steps=6)),
     },
     "SiderailReloadFailed": {
         "fires": one("policy_stale", gauge(0, 1)),
-        "mended": one("policy_stale", gauge(1, 0, minutes=1)),
+        "mended": one("policy_stale", gauge(1, 0, steps=1)),
     },
     "SiderailBlocksJumped": {
-        "fires": blocks(STEADY, counter(1, 10, minutes=10)),
-        "fires where nothing was ever blocked": blocks(STEADY, counter(0, 5, minutes=10)),
+        "fires": blocks(STEADY, counter(1, 10, steps=10)),
+        "fires where nothing was ever blocked": blocks(STEADY, counter(0, 5, steps=10)),
         "fires on a new policy": blocks(f"{NEW} 0+100x8", f"{NEW} 0+20x8"),
         "always strict": blocks(STEADY, counter(30, 30)),
-        "more traffic": blocks(counter(100, 1000, minutes=10), counter(5, 50, minutes=10)),
-        "a handful": blocks(counter(1, 1), counter(0, 0.5, minutes=10)),
+        "more traffic": blocks(counter(100, 1000, steps=10), counter(5, 50, steps=10)),
+        "a handful": blocks(counter(1, 1), counter(0, 0.5, steps=10)),
     },
     "SiderailGuardSilent": {
         "fires": runs(STEADY, counter(25, 0)),
@@ -66,22 +66,27 @@ CASES = {
         "a rare tool": runs(STEADY, counter(0.1, 0)),
         "never ran": runs(STEADY, counter(0, 0)),
     },
+    "SiderailPolicySilent": {
+        "fires": one("checks_total", counter(100, 0, steps=4)),
+        "fewer checks": one("checks_total", counter(100, 1)),
+        "as quiet as last week": one("checks_total", counter(100, 0, steps=200)),
+    },
     "SiderailApprovalWaiting": {
-        "fires": one("approvals_oldest_seconds", counter(0, 60, minutes=16)),
-        "young": one("approvals_oldest_seconds", counter(0, 60, minutes=14)),
+        "fires": one("approvals_oldest_seconds", counter(0, 60, steps=16)),
+        "young": one("approvals_oldest_seconds", counter(0, 60, steps=14)),
     },
     "SiderailStoreDown": {
-        "fires": one("store_up", gauge(1, 0, minutes=3)),
-        "a blip": one("store_up", gauge(1, 0, minutes=1)),
+        "fires": one("store_up", gauge(1, 0, steps=3)),
+        "a blip": one("store_up", gauge(1, 0, steps=1)),
     },
     "SiderailRefusing": {
         "fires": one("refused_requests_total", counter(0, 9), 'status="503"'),
-        "a burst": one("refused_requests_total", counter(0, 9, minutes=2), 'status="503"'),
+        "a burst": one("refused_requests_total", counter(0, 9, steps=2), 'status="503"'),
         "a caller's own mistakes": one("refused_requests_total", counter(9, 9), 'status="422"'),
     },
     "SiderailDown": {
-        "fires": {'up{job="siderail"}': gauge(1, 0, minutes=4)},
-        "a restart": {'up{job="siderail"}': gauge(1, 0, minutes=1)},
+        "fires": {'up{job="siderail"}': gauge(1, 0, steps=4)},
+        "a restart": {'up{job="siderail"}': gauge(1, 0, steps=1)},
         "another job": {'up{job="agent"}': gauge(0, 0)},
     },
 }
@@ -91,22 +96,24 @@ CASES = {
 def test_it_fires_when_it_should_and_only_then(alert, tmp_path):
     assert RULES[alert]["annotations"].keys() == {"summary", "action"}
     (tmp_path / "rules.yml").write_text(yaml.safe_dump({"groups": [{"name": "one", "rules": [RULES[alert]]}]}))
+    unit = "h" if "offset 1w" in RULES[alert]["expr"] else "m"
     tests = [
         {
             "name": name,
-            "interval": "1m",
+            "interval": f"1{unit}",
             "input_series": [{"series": selector, "values": values} for selector, values in series.items()],
             "promql_expr_test": [
                 {
                     "expr": 'count(ALERTS{alertstate="firing"}) or vector(0)',
-                    "eval_time": f"{PAST + RECENT}m",
+                    "eval_time": f"{PAST + RECENT}{unit}",
                     "exp_samples": [{"labels": "{}", "value": int(name.startswith("fires"))}],
                 }
             ],
         }
         for name, series in CASES[alert].items()
     ]
-    (tmp_path / "test.yml").write_text(yaml.safe_dump({"rule_files": ["rules.yml"], "tests": tests}))
+    suite = {"rule_files": ["rules.yml"], "evaluation_interval": f"1{unit}", "tests": tests}
+    (tmp_path / "test.yml").write_text(yaml.safe_dump(suite))
     run("promtool", "test", "rules", "test.yml", cwd=tmp_path)
 
 

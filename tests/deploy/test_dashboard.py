@@ -165,3 +165,8 @@ def test_every_metric_and_label_that_is_asked_for_exists(fleet):
     for expression in [rule["expr"] for rule in rules] + [each["query"] for each in DASHBOARD["templating"]["list"]]:
         for selector in re.findall(r"siderail_\w+(?:\{.*?})?", expression.replace("$job", ".+")):
             assert fleet.query(selector), selector
+
+
+def test_the_docs_list_every_metric(fleet):
+    served = re.findall(r"^# TYPE (siderail_\w+)", fleet.busy.http.get("/metrics").text, re.MULTILINE)
+    assert set(served) == set(re.findall(r"`(siderail_\w+)`", (ROOT / "docs/operations.md").read_text()))

@@ -80,7 +80,7 @@ def test_the_image_serves_and_reports_its_health(tmp_path):
     site = next(tmp_path.glob("files/opt/siderail/lib/*/site-packages"))
     installed = {path.stem.replace("-", "==").replace("_", "-").lower() for path in site.glob("*.dist-info")}
     unpinned = installed - set((ROOT / "constraints.txt").read_text().splitlines())
-    assert [name.partition("==")[0] for name in unpinned] == ["siderail"]
+    assert [name.partition("==")[0] for name in unpinned] == ["siderail"], "pin the others in constraints.txt"
 
 
 @pytest.mark.heavy

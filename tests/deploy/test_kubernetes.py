@@ -98,6 +98,8 @@ def test_the_component_adds_to_a_labelled_deployment_and_leaves_the_rest(tmp_pat
     own = {"initContainers": [{"name": "migrate", "image": "app"}], "volumes": [{"name": "tmp", "emptyDir": {}}]}
     pod_of(agent).update(own, shareProcessNamespace=True)
     (tmp_path / "example/agent.yaml").write_text(yaml.safe_dump_all([agent, other]))
+    alone = yaml.safe_load((tmp_path / "example/kustomization.yaml").read_text()) | {"components": ["../sidecar"]}
+    (tmp_path / "example/kustomization.yaml").write_text(yaml.safe_dump(alone))
     objects = render(tmp_path / "example")
     pod = pod_of(objects["Deployment", "agent"])
     assert objects["Deployment", "other"] == other

@@ -42,7 +42,7 @@ spec:
             failureThreshold: 6
           # No CPU limit: throttling would add its pauses to every check.
           resources:
-            requests: {cpu: 100m, memory: 128Mi}
+            requests: {cpu: 100m, memory: 160Mi}
             limits: {memory: 1280Mi}  # several payloads of 10 MiB at once
           securityContext:
             runAsNonRoot: true
