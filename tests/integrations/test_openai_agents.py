@@ -5,6 +5,7 @@ import agents
 import pytest
 from agents.mcp import MCPServerStdio
 from agents.testing import ScriptedModel, assistant_message, function_call
+from openai.types.responses import ResponseOutputRefusal
 from pydantic import BaseModel
 
 from siderail import GuardrailBlocked
@@ -128,3 +129,11 @@ server.run()"""
     async with MCPServerStdio(command, client_session_timeout_seconds=60) as server:
         result = await guard.run(agents.Agent("a", model=scripted, mcp_servers=[server]), "Hi")
     assert "was not run" in repr(result.to_input_list()) and "fine [CARD]" in repr(result.to_input_list())
+
+
+async def test_a_models_refusal_does_not_repeat_a_finding(guard):
+    message = assistant_message("")
+    message.content = [ResponseOutputRefusal(type="refusal", refusal=f"I will not charge {CARD}.")]
+    with pytest.raises(agents.ModelRefusalError, match="declined to answer") as caught:
+        await guard.run(agents.Agent("a", model=ScriptedModel([[message]])), "Hi")
+    assert CARD not in str(caught.value)

@@ -162,6 +162,8 @@ class _Request:
                     continue
                 part = ResponseOutputText(type="output_text", text=text, annotations=[])
                 item, placed = changed(item, content=[part]), True
+            elif item.type == "message" and any(part.type == "refusal" for part in item.content):
+                item = changed(item, content=[await self._checked_refusal(part) for part in item.content])
             elif item.type == "reasoning":
                 if not await self.answer.keeps("\n".join(part.text for part in (*item.summary, *(item.content or ())))):
                     # The item stays, as OpenAI wants it before the next. With `content`, the rest is its signature.
@@ -172,3 +174,8 @@ class _Request:
             items.append(item)
         self._turn.answered = not any(item.type == "function_call" for item in items)
         return items
+
+    async def _checked_refusal(self, part: Any) -> Any:
+        """A model's refusal can repeat what it was asked."""
+        is_safe = part.type != "refusal" or await self.answer.keeps(part.refusal)
+        return part if is_safe else changed(part, refusal="The model declined to answer.")
