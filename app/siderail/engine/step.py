@@ -15,7 +15,7 @@ from siderail.errors import CannotCheck
 Work = Callable[[Guard, Check], Outcome | Awaitable[Outcome | None] | None]
 """Gives None where the guard does not apply."""
 
-_TAKEN: dict[Action, ActionTaken] = {
+TAKEN: dict[Action, ActionTaken] = {
     "block": "blocked",
     "warn": "warned",
     "mask": "masked",
@@ -92,7 +92,7 @@ class Step:
     async def _act(self, outcome: Outcome) -> None:
         guard, result = self.guard, self.result
         result.passed = False
-        result.action_taken = _TAKEN[guard.action]
+        result.action_taken = TAKEN[guard.action]
         if guard.reason and not result.errored:
             result.message = guard.reason
         masks = guard.action == "mask" and guard.blocking

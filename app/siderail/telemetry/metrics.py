@@ -17,7 +17,7 @@ from siderail.engine.executor import Observer
 from siderail.engine.guard import Guard
 from siderail.engine.policy import Policy
 from siderail.engine.run import Run
-from siderail.engine.step import _TAKEN, Step
+from siderail.engine.step import TAKEN, Step
 from siderail.errors import Cause
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
@@ -70,7 +70,7 @@ class Metrics(Observer):
                 self._expect_guard(policy.name, guard)
 
     def _expect_guard(self, policy: str, guard: Guard) -> None:
-        taken = {"none", "blocked", _TAKEN[guard.action]}  # any guard can end in a block, if only by an error
+        taken = {"none", "blocked", TAKEN[guard.action]}  # any guard can end in a block, if only by an error
         if guard.action == "approve":
             taken.add("approved")
         for position, action_taken in product(guard.positions or (), sorted(taken)):
