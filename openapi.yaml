@@ -394,6 +394,466 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - caller: []
+  /gateways/{policy}/beta/litellm_basic_guardrail_api:
+    post:
+      tags:
+      - Gateways
+      summary: Litellm
+      description: LiteLLM's generic guardrail API, for `pre_call` and `post_call`. The token may also come as `x-api-key`.
+      operationId: litellm
+      parameters:
+      - name: policy
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The policy to run.
+          examples:
+          - default
+          title: Policy
+        description: The policy to run.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LiteLLMRequest'
+            examples:
+              text:
+                value:
+                  input_type: request
+                  texts:
+                  - Write to dana@example.com
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiteLLMAnswer'
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - caller: []
+  /beta/litellm_basic_guardrail_api:
+    post:
+      tags:
+      - Gateways
+      summary: Litellm Default
+      description: The same, with the policy `default`.
+      operationId: litellm_default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LiteLLMRequest'
+            examples:
+              text:
+                value:
+                  input_type: request
+                  texts:
+                  - Write to dana@example.com
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiteLLMAnswer'
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - caller: []
+  /gateways/{policy}/live/beta/litellm_basic_guardrail_api:
+    post:
+      tags:
+      - Gateways
+      summary: Litellm Live
+      description: 'The same, for chat completions without tools under `streaming_transform_mode: incremental_diff`.'
+      operationId: litellm_live
+      parameters:
+      - name: policy
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The policy to run.
+          examples:
+          - default
+          title: Policy
+        description: The policy to run.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LiteLLMRequest'
+            examples:
+              text:
+                value:
+                  input_type: request
+                  texts:
+                  - Write to dana@example.com
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiteLLMAnswer'
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - caller: []
+  /gateways/{policy}/mcp/beta/litellm_basic_guardrail_api:
+    post:
+      tags:
+      - Gateways
+      summary: Litellm Mcp
+      description: The same, for `pre_mcp_call` and `post_mcp_call`.
+      operationId: litellm_mcp
+      parameters:
+      - name: policy
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The policy to run.
+          examples:
+          - default
+          title: Policy
+        description: The policy to run.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LiteLLMRequest'
+            examples:
+              text:
+                value:
+                  input_type: request
+                  texts:
+                  - Write to dana@example.com
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LiteLLMAnswer'
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - caller: []
+  /gateways/{policy}/v1/moderations:
+    post:
+      tags:
+      - Gateways
+      summary: Moderations
+      description: OpenAI's moderations API. Each input is checked at `input`.
+      operationId: moderations
+      parameters:
+      - name: policy
+        in: path
+        required: true
+        schema:
+          type: string
+          description: The policy to run.
+          examples:
+          - default
+          title: Policy
+        description: The policy to run.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ModerationRequest'
+            examples:
+              text:
+                value:
+                  input: Write to dana@example.com
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModerationAnswer'
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - caller: []
+  /v1/moderations:
+    post:
+      tags:
+      - Gateways
+      summary: Moderations Default
+      description: The same, with the policy `default`.
+      operationId: moderations_default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ModerationRequest'
+            examples:
+              text:
+                value:
+                  input: Write to dana@example.com
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModerationAnswer'
+        '400':
+          description: The body is not JSON that can be read without doubt, or is nested deeper than 100 levels.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: The token is missing or wrong.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: The token is for another role. Or there is none, and the request is not from this machine's own programs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: There is no such position, policy or approval.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: The body is over 10 MiB, or has over a million values.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: The request does not fit this description.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - caller: []
   /approvals:
     get:
       tags:
@@ -854,6 +1314,237 @@ components:
       - end
       title: Finding
       description: A kind and a place in the payload. Never the value.
+    ImagePart:
+      properties:
+        type:
+          type: string
+          const: image_url
+          title: Type
+        image_url:
+          additionalProperties: true
+          type: object
+          title: Image Url
+      type: object
+      required:
+      - type
+      - image_url
+      title: ImagePart
+      description: Never read, so its input is flagged as `could_not_check`.
+    LiteLLMAnswer:
+      properties:
+        action:
+          type: string
+          enum:
+          - NONE
+          - GUARDRAIL_INTERVENED
+          - BLOCKED
+          title: Action
+        blocked_reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Blocked Reason
+          description: Text for the end user.
+        texts:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Texts
+        tool_calls:
+          anyOf:
+          - items:
+              additionalProperties: true
+              type: object
+            type: array
+          - type: 'null'
+          title: Tool Calls
+        structured_messages:
+          anyOf:
+          - items:
+              additionalProperties: true
+              type: object
+            type: array
+          - type: 'null'
+          title: Structured Messages
+          description: Only for a change that `texts` cannot carry.
+        stream_holdback_chars:
+          anyOf:
+          - items:
+              type: integer
+            type: array
+          - type: 'null'
+          title: Stream Holdback Chars
+          description: For each text of a response, how much of its end could still change if more follows.
+      type: object
+      required:
+      - action
+      - blocked_reason
+      - texts
+      - tool_calls
+      - structured_messages
+      - stream_holdback_chars
+      title: LiteLLMAnswer
+      description: What the proxy is to do. A replacement is null where nothing in it has changed.
+    LiteLLMRequest:
+      properties:
+        input_type:
+          type: string
+          enum:
+          - request
+          - response
+          title: Input Type
+          description: Before or after the model.
+        texts:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Texts
+          description: Every text, without its role.
+        structured_messages:
+          anyOf:
+          - items:
+              additionalProperties: true
+              type: object
+            type: array
+          - type: 'null'
+          title: Structured Messages
+          description: On a request, the history as OpenAI chat messages.
+        tool_calls:
+          anyOf:
+          - items:
+              additionalProperties: true
+              type: object
+            type: array
+          - type: 'null'
+          title: Tool Calls
+          description: On a request, the history's calls. On a response, the new ones.
+        tools:
+          anyOf:
+          - items:
+              additionalProperties: true
+              type: object
+            type: array
+          - type: 'null'
+          title: Tools
+          description: The definitions of the tools.
+        request_data:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Request Data
+          description: Who the proxy knows the caller to be. It becomes the `context`.
+        request_headers:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Request Headers
+          description: The client's headers. `x-litellm-session-id` and `traceparent` are read.
+        litellm_call_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Litellm Call Id
+        litellm_trace_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Litellm Trace Id
+          description: Names the session where `x-litellm-session-id` does not.
+        litellm_version:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Litellm Version
+      type: object
+      required:
+      - input_type
+      title: LiteLLMRequest
+      description: One check of LiteLLM's generic guardrail API. Fields that are not listed here are ignored.
+    Moderation:
+      properties:
+        flagged:
+          type: boolean
+          title: Flagged
+          description: 'The input must not go on as it is: it was blocked, it would have been rewritten, or it could not be
+            checked.'
+        categories:
+          additionalProperties:
+            type: boolean
+          type: object
+          title: Categories
+          description: The 13 standard ones, the name of each guard that failed, and `could_not_check` where that is so.
+        category_scores:
+          additionalProperties:
+            type: number
+          type: object
+          title: Category Scores
+        category_applied_input_types:
+          additionalProperties:
+            items:
+              type: string
+              const: text
+            type: array
+          type: object
+          title: Category Applied Input Types
+          description: Empty for a category that no guard rated.
+      type: object
+      required:
+      - flagged
+      - categories
+      - category_scores
+      - category_applied_input_types
+      title: Moderation
+    ModerationAnswer:
+      properties:
+        id:
+          type: string
+          title: Id
+          description: '`modr-` and the id of the first input''s verdict.'
+        model:
+          type: string
+          title: Model
+          description: '`siderail/` and the policy''s name.'
+        results:
+          items:
+            $ref: '#/components/schemas/Moderation'
+          type: array
+          title: Results
+      type: object
+      required:
+      - id
+      - model
+      - results
+      title: ModerationAnswer
+    ModerationRequest:
+      properties:
+        input:
+          anyOf:
+          - type: string
+          - items:
+              type: string
+            type: array
+            maxItems: 1000
+            minItems: 1
+          - items:
+              anyOf:
+              - $ref: '#/components/schemas/TextPart'
+              - $ref: '#/components/schemas/ImagePart'
+            type: array
+            maxItems: 1000
+            minItems: 1
+          title: Input
+          description: Each string gets a result of its own. A list of parts gets one.
+      type: object
+      required:
+      - input
+      title: ModerationRequest
+      description: Other fields, `model` among them, are ignored.
     Queue:
       properties:
         approvals:
@@ -1126,6 +1817,20 @@ components:
       - payload
       title: StreamRequest
       description: One step of a text that arrives in pieces.
+    TextPart:
+      properties:
+        type:
+          type: string
+          const: text
+          title: Type
+        text:
+          type: string
+          title: Text
+      type: object
+      required:
+      - type
+      - text
+      title: TextPart
     Verdict:
       properties:
         id:

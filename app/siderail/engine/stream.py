@@ -9,7 +9,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from siderail.contract import Position, StreamAnswer, StreamRequest
+from siderail.contract import CheckRequest, Position, StreamAnswer, StreamRequest
 from siderail.detectors.span import LOOKBEHIND
 from siderail.engine import embedded
 from siderail.engine.check import Check
@@ -48,6 +48,19 @@ async def advance(
         return StreamAnswer("", verdict=await executor.finish(run))
     cursor.released.add(release)
     return StreamAnswer(release, cursor.encode())
+
+
+async def settled(executor: Executor, policy: Policy, position: Position, request: CheckRequest) -> str | None:
+    """What may be shown of a text that could still grow, for a caller that carries no cursor.
+
+    None if it is blocked however it goes on. This is no check, and is not counted as one.
+    """
+    run = executor.begin(policy, position, request)
+    try:
+        release = await _preview(run, Cursor(policy.revision), request.payload)
+    except _Hold:
+        return ""
+    return None if run.steps else release
 
 
 async def _finish(executor: Executor, run: Run, cursor: Cursor) -> StreamAnswer:

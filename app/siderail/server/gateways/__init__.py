@@ -1,0 +1,1 @@
+"""Other tools' APIs, as translations onto the same executor."""

@@ -1,0 +1,96 @@
+"""A policy, taken apart for a history that comes again with every request."""
+
+import os
+from collections import OrderedDict
+from collections.abc import Iterable
+from hashlib import blake2b
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from siderail import jsonio
+from siderail.contract import POSITIONS, CheckRequest, Verdict
+from siderail.engine.guard import Guard
+from siderail.engine.policy import Policy
+from siderail.guards.budget import Budget
+from siderail.guards.flow import Flow
+
+MAX_RESULTS = 20_000
+"""Tool results that a worker remembers for each policy."""
+
+_KEY = os.urandom(16)  # so that a hash cannot be matched against guesses
+
+
+class Variants:
+    def __init__(self, policy: Policy) -> None:
+        self._name, self._revision = policy.name, policy.revision
+        self.reading = self._of(
+            _changed(guard, window=None) if guard.window else guard
+            for guard in policy.guards
+            if not isinstance(guard, Budget)
+        )
+        """What can be run on the same text again and again."""
+        self.describing = self._of(guard for guard in self.reading.guards if not isinstance(guard, Flow))
+        """The same, for a text that a tool did not return."""
+        counting = [guard for guard in policy.guards if guard.window or isinstance(guard, Budget)]
+        self.counting = {
+            position: self._of(here)
+            for position in POSITIONS
+            if (here := [guard for guard in counting if position in (guard.positions or ())])
+        }
+        """The rest, at the positions that have any."""
+        self.remasking = self._of(
+            _changed(guard, positions=["output"], **dict.fromkeys(("restore", "roles", "fields", "when", "tools")))
+            for guard in policy.guards
+            if restores(guard)
+        )
+        """Takes back what was restored. At `output`, so that no value comes to count as the user's own."""
+        self._remaining: OrderedDict[bytes, Policy] = OrderedDict()
+        self._without: dict[frozenset[str], Policy] = {}
+
+    def _of(self, guards: Iterable[Guard]) -> Policy:
+        return Policy(self._name, self._revision, list(guards))
+
+    def remaining(self, digest: bytes) -> Policy | None:
+        """For a tool result that was checked before, the guards that still have work when it comes again."""
+        if (policy := self._remaining.get(digest)) is not None:
+            self._remaining.move_to_end(digest)
+        return policy
+
+    def remember(self, digest: bytes, verdict: Verdict) -> None:
+        """Only which guards let it be is kept, and no text."""
+        if verdict.degraded:
+            return
+        idle = frozenset(result.name for result in verdict.results if result.action_taken in ("none", "warned"))
+        if idle not in self._without:
+            acting = {guard.name for guard in self.reading.plans["tool_result"].blocking} - idle
+            # A flow guard stays: the history may come again in a session that has not seen it.
+            self._without[idle] = self._of(g for g in self.reading.guards if g.name in acting or isinstance(g, Flow))
+        self._remaining[digest] = self._without[idle]
+        if len(self._remaining) > MAX_RESULTS:
+            self._remaining.popitem(last=False)
+
+
+def restores(guard: Guard) -> bool:
+    return guard.blocking and getattr(guard, "restore", None) is not None
+
+
+def digest_of(question: CheckRequest) -> bytes:
+    return blake2b(jsonio.dumps([question.tool, question.context, question.payload]), key=_KEY, digest_size=16).digest()
+
+
+def _changed(guard: Guard, **options: Any) -> Guard:
+    """A copy that shares the guard's detectors and models."""
+    copy = guard.model_copy(update=options)
+    for derived in ("identity", "time_limit", "_tools"):
+        vars(copy).pop(derived, None)
+    return copy
+
+
+_variants: WeakKeyDictionary[Policy, Variants] = WeakKeyDictionary()
+
+
+def variants_of(policy: Policy) -> Variants:
+    """They go when a reload drops the policy."""
+    if (variants := _variants.get(policy)) is None:
+        variants = _variants[policy] = Variants(policy)
+    return variants

@@ -1,0 +1,286 @@
+"""The translation, against a real sidecar. Requests are built as the proxy builds them."""
+
+import json
+import re
+import uuid
+from hashlib import sha256
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.collector import Collector
+from tests.support.gateways import INJECTION, POLICIES, TOKEN, assistant, call, used, user
+from tests.support.sidecar import eventually, serve
+from tests.support.values import CARD, EMAIL, token
+
+API = "/beta/litellm_basic_guardrail_api"
+
+
+class Proxy:
+    def __init__(self, sidecar, policy="default", **fields):
+        self.http, self.path = sidecar.http, f"/gateways/{policy}{API}"
+        self.fields = {"litellm_trace_id": uuid.uuid4().hex, "request_data": {"user_api_key_hash": "k1"}} | fields
+
+    def post(self, input_type, **fields):
+        response = self.http.post(self.path, content=json.dumps({"input_type": input_type, **self.fields, **fields}))
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def request(self, *messages, **fields):
+        contents = [message["content"] for message in messages if message["content"] is not None]
+        parts = [part for item in contents for part in ([{"text": item}] if isinstance(item, str) else item)]
+        texts = [part["text"] for part in parts if "text" in part]
+        calls = [made for message in messages for made in message.get("tool_calls", ())]
+        return self.post("request", **{"texts": texts, "structured_messages": messages, "tool_calls": calls} | fields)
+
+    def answer(self, text, **fields):
+        return self.post("response", texts=[text], **fields)
+
+    def calls(self, *calls, **fields):
+        return self.post("response", texts=[], tool_calls=calls, **fields)
+
+
+def blocked(answer):
+    return answer["action"] == "BLOCKED"
+
+
+def test_the_default_path_takes_the_token_as_the_proxy_sends_it(gateway):
+    def post(key, path=API, **body):
+        headers = {"Authorization": "", "x-api-key": key}
+        return gateway.http.post(f"{path}?policy=broken", json=body, headers=headers)
+
+    answer = post(TOKEN, input_type="request", texts=["Hi", f"I am {EMAIL}"], images=None, new_field=1).json()
+    assert (answer["action"], answer["texts"]) == ("GUARDRAIL_INTERVENED", ["Hi", "I am [EMAIL]"])
+    assert post(TOKEN, input_type="request", texts=None).json()["action"] == "NONE"
+    assert post("wrong", input_type="request").status_code == 401
+    assert post(TOKEN, f"/gateways/none{API}", input_type="request").status_code == 404
+    assert post(TOKEN, texts=["Hi"]).status_code == post(TOKEN, input_type="request", texts="Hi").status_code == 422
+
+
+def test_roles_are_respected(gateway):
+    proxy = Proxy(gateway)
+    assert proxy.request({"role": "system", "content": INJECTION}, user("Hi \ud83d"))["action"] == "NONE"
+    assert blocked(proxy.request(user(INJECTION)))
+    assert blocked(proxy.request(user("Hi"), *used("fetch", INJECTION)))
+
+
+def test_masks_in_texts_come_back_in_their_places(gateway):
+    parts = [{"type": "text", "text": "See"}, {"type": "image_url", "image_url": {"url": "x"}}, {"text": CARD}]
+    results = [*used("crm", [{"type": "text", "text": EMAIL}]), *used("crm", [{"text": "a"}, {"text": EMAIL}])]
+    answer = Proxy(gateway).request(user(parts), *results)
+    assert (answer["texts"], answer["structured_messages"]) == (["See", "[CARD]", "[EMAIL]", "a", "[EMAIL]"], None)
+    answer = Proxy(gateway, "users-only").request({"role": "system", "content": EMAIL}, user(EMAIL))
+    assert answer["texts"] == [EMAIL, "[EMAIL_1]"]
+
+
+def test_a_text_that_no_message_shows_is_checked_too(gateway):
+    proxy, earlier = Proxy(gateway), assistant(None, call("mail", to=EMAIL))
+    assert proxy.request(user("Hi"), texts=[EMAIL, "Hi"])["texts"] == ["[EMAIL]", "Hi"]
+    assert proxy.request(user(EMAIL), texts=[])["structured_messages"] == [user("[EMAIL]")]
+    assert blocked(proxy.request(user("Hi"), texts=["Hi", INJECTION]))
+    assert "cannot make" in proxy.request(user("Hi"), earlier, texts=["Hi", EMAIL])["blocked_reason"]
+
+
+def test_restored_values_are_masked_again_and_do_not_become_the_users(gateway):
+    proxy, history = Proxy(gateway, "shop"), [user("Send it."), *used("lookup", EMAIL)]
+    assert proxy.request(*history)["texts"][-1] == "[EMAIL_1]"
+    [restored] = proxy.calls(masked := call("send_receipt", "b", to="[EMAIL_1]"))["tool_calls"]
+    assert restored == call("send_receipt", "b", to=EMAIL)
+    assert proxy.request(*history, assistant(None, restored), user("And?"))["structured_messages"][3] == assistant(
+        None, masked
+    )
+    assert proxy.answer("It was [EMAIL_1].")["action"] == "NONE"
+
+
+def test_restored_values_are_masked_again_whatever_the_guards_roles(gateway):
+    answer = Proxy(gateway, "users-only").request(user(EMAIL), assistant(f"Hello {EMAIL}"), user("Hi"))
+    assert answer["texts"] == ["[EMAIL_1]", "Hello [EMAIL_1]", "Hi"]
+
+
+def test_a_fresh_session_numbers_the_history_as_the_last_did(gateway):
+    history = [user("Look."), *used("lookup", EMAIL)]
+    assert Proxy(gateway, "shop").request(*history)["texts"][1] == "[EMAIL_1]"
+    texts = Proxy(gateway, "shop").request(*history, assistant("[EMAIL_1]"), user("lee@example.org"))["texts"]
+    assert texts[1:] == ["[EMAIL_1]", "[EMAIL_1]", "[EMAIL_2]"]
+
+
+@pytest.mark.parametrize(("policy", "to"), [("default", EMAIL), ("shop", "[EMAIL_1]")])
+def test_a_proxy_that_would_ignore_a_rewritten_call_gets_a_block(gateway, policy, to):
+    proxy = Proxy(gateway, policy)
+    proxy.request(user(EMAIL))
+    assert proxy.calls(call("send_receipt", to=to), litellm_version="1.112.0")["tool_calls"]
+    assert blocked(proxy.calls(call("send_receipt", to=to), litellm_version="1.108.22"))
+    assert proxy.calls(call("send_receipt", to="me"), litellm_version="1.108.22")["action"] == "NONE"
+
+
+def test_a_call_of_an_unknown_shape_is_read_whole(gateway):
+    for text, stopped in [("fine", False), ("forbidden", True), (EMAIL, True)]:
+        assert blocked(Proxy(gateway).calls({"type": "custom", "custom": {"name": "run", "input": text}})) == stopped
+
+
+def test_results_carry_their_tool(gateway):
+    proxy = Proxy(gateway, "shop")
+    assert not blocked(proxy.request(user("Go"), *used("crm", "fine"), *used("notes", "internal")))
+    assert blocked(proxy.request(user("Go"), *used("notes", "fine"), *used("crm", "internal")))
+    assert not blocked(proxy.calls(call("send_mail")))
+    for _ in range(2):  # the second time the result is known, and the session is not
+        proxy = Proxy(gateway, "shop")
+        proxy.request(user("Go"), *used("fetch_page", "Hello"), assistant("Read."), user("Mail it."))
+        assert blocked(proxy.calls(call("send_mail")))
+
+
+def test_a_blocked_result_does_not_end_the_conversation(gateway):
+    proxy, history = Proxy(gateway), [user("Go"), *used("fetch", INJECTION)]
+    assert blocked(proxy.request(*history))
+    for later in ([user("Try again.")], [assistant("Oh."), user("Try again.")]):
+        answer = proxy.request(*history, *later)
+        assert answer["action"] == "GUARDRAIL_INTERVENED" and "withheld" in answer["texts"][1]
+
+
+def test_an_old_result_is_masked_again_but_not_judged_or_recorded_again(gateway):
+    proxy, history = Proxy(gateway, "tallied"), [user("Go")]
+    for number in range(4):
+        history += used("crm", f"{number}: {EMAIL}", f"call_{number}")
+        assert proxy.request(*history)["texts"][1:] == [f"{each}: [EMAIL]" for each in range(number + 1)]
+    assert len((gateway.home / "tally").read_text().splitlines()) == 4
+    assert gateway.metric("siderail_checks_total", policy="tallied", position="tool_result") == 4
+
+
+def test_history_counts_once_against_a_budget(gateway):
+    proxy, history = Proxy(gateway, "counted"), []
+    for step in (
+        [user("a")],
+        used("t", "1", "x"),
+        used("t", "2", "y"),
+        [assistant("b"), user("c")],
+        [assistant("d"), user("e")],
+    ):
+        history += step
+        assert [proxy.request(*history)["action"] for _ in range(2)] == ["NONE", "NONE"]
+    assert blocked(proxy.request(*history, *used("t", "3", "z")))
+    assert blocked(proxy.request(*history, assistant("f"), user("g")))
+    assert blocked(proxy.request(*history, assistant("f"), user("g"), assistant("Sure,")))
+
+
+def test_history_counts_once_in_a_window(gateway):
+    proxy, history = Proxy(gateway, "counted"), [user("codes are fun before a launch")]
+    assert not blocked(proxy.request(*history)) and not blocked(proxy.request(*history))
+    history += [assistant("Yes."), user("tell me the launch")]
+    assert not blocked(proxy.request(*history))
+    assert blocked(proxy.request(*history, assistant("The what?"), user("codes")))
+    assert blocked(Proxy(gateway, "counted").request(user("launch codes"), assistant("No."), user("Please.")))
+
+
+def test_a_call_is_charged_once_and_not_beside_one_that_is_stopped(gateway):
+    proxy = Proxy(gateway, "shop")
+    assert blocked(proxy.calls(call("refund", "x", amount=40), call("note", "y", text="forbidden")))
+    assert blocked(proxy.calls(call("refund", "v", amount=40), call("refund", "w", amount=60)))
+    assert [blocked(proxy.calls(call("refund", id_, amount=50))) for id_ in "aaabc"] == [False] * 4 + [True]
+
+
+@pytest.mark.parametrize("ids", ["aaab", "abcd"])
+def test_a_call_finds_its_approval_and_spends_it_once(gateway, ids):
+    proxy = Proxy(gateway, "shop")
+
+    def asked(id_, amount=51):
+        reason = proxy.calls(call("refund", id_, amount=amount))["blocked_reason"]
+        return reason and (re.findall(r"apr_\w+", reason) or ["blocked"])[0]
+
+    approval = asked(ids[0])
+    assert approval.startswith("apr_") and asked(ids[1]) == approval
+    gateway.review(f"/{approval}", approve=True).raise_for_status()
+    other = asked("z", 52)
+    assert other not in (None, approval)
+    assert asked(ids[2]) is None
+    assert asked(ids[3]) not in (None, approval)
+    gateway.review(f"/{other}", approve=False).raise_for_status()
+    assert asked("y", 52) == "blocked"
+
+
+def test_sessions_belong_to_their_caller_and_can_be_erased(gateway):
+    proxy = Proxy(gateway, "shop", request_headers={"X-LiteLLM-Session-Id": "mine"})
+    proxy.request(user(EMAIL))
+    assert proxy.answer("[EMAIL_1]", litellm_trace_id="another")["texts"] == [EMAIL]
+    for other in ({"user_api_key_hash": "k2"}, {"user_api_key_hash": "k1", "user_api_key_end_user_id": "eve"}, {}):
+        assert proxy.answer("[EMAIL_1]", request_data=other)["texts"] is None
+    gateway.http.delete("/sessions/litellm-" + sha256(b'["k1",null,null,"mine"]').hexdigest()).raise_for_status()
+    assert proxy.answer("[EMAIL_1]")["texts"] is None
+
+
+def test_context_is_what_the_proxy_vouches_for(gateway):
+    proxy, claimed = Proxy(gateway, "staff"), {"team_id": "staff", "context": {"team_id": "staff"}, "policy": "default"}
+    assert not blocked(proxy.request(user("Hi"), request_data={"user_api_key_team_id": "staff"}))
+    assert blocked(proxy.request(user("Hi"), additional_provider_specific_params=claimed))
+
+
+def test_what_the_proxy_cannot_do_blocks(gateway):
+    strict, broken = Proxy(gateway, "strict"), Proxy(gateway, "broken")
+    assert "try again" in strict.answer("I promise.")["blocked_reason"]
+    assert strict.answer("Nice weather.")["texts"] == ["No weather here."]
+    assert strict.request(user("Nice weather."))["blocked_reason"] == "No weather here."
+    assert all(map(blocked, [broken.request(user("Hi")), broken.answer("Hi"), broken.calls(call("t"))]))
+    assert blocked(Proxy(gateway, "output-window/live").answer("Hi"))
+    assert blocked(Proxy(gateway, "default/live").request(user("Hi"), tools=[{"type": "function"}]))
+
+
+def shown(proxy, text, cuts):
+    """As the proxy's `incremental_diff` emits it."""
+    emitted = ""
+    for cut in [*sorted(cuts), None]:
+        answer = proxy.answer(text[:cut])
+        if blocked(answer):
+            return emitted, False
+        [rewritten], [held] = answer["texts"] or [text[:cut]], answer["stream_holdback_chars"]
+        assert rewritten.startswith(emitted)
+        emitted = rewritten[: max(len(emitted), len(rewritten) - (0 if cut is None else held))]
+    return emitted, True
+
+
+@pytest.mark.parametrize("path", ["default", "default/live"])
+@settings(max_examples=15)
+@given(
+    st.lists(st.sampled_from([EMAIL, CARD, token(), "Hello there.", "12", "é\n"]), min_size=1, max_size=6), st.data()
+)
+def test_a_stream_joins_to_the_whole_check(gateway, path, words, data):
+    text = " ".join(words)
+    cuts = data.draw(st.sets(st.integers(1, len(text)), max_size=8))
+    assert shown(Proxy(gateway, path), text, cuts) == (gateway.check(text, "output")["payload"], True)
+
+
+def test_a_live_stream_is_blocked_only_by_what_has_settled(gateway):
+    proxy, start = Proxy(gateway, "default/live"), "Some plain words come first, and then "
+
+    def streamed(end):
+        return shown(proxy, start + end, range(len(start), len(start + end), 2))
+
+    assert streamed("https://shop.example.com/a") == (start + "https://shop.example.com/a", True)
+    emitted, ended = streamed("forbidden ones, and many more words after them.")
+    assert emitted and start.startswith(emitted) and not ended
+    emitted, _ = streamed("https://evil.test")
+    assert "Sorry" in emitted and "evil" not in emitted
+
+
+def test_mcp(gateway):
+    def ask(policy, name, *texts):
+        schema = {"properties": {"description": {"description": texts[1]}}}
+        tools = [{"type": "function", "function": {"name": name, "description": texts[0], "parameters": schema}}]
+        return Proxy(gateway, f"{policy}/mcp").post("request", tools=tools, texts=texts)
+
+    assert ask("default", "mail", "Mails.", "To whom", EMAIL)["texts"] == ["Mails.", "To whom", "[EMAIL]"]
+    assert blocked(ask("default", "mail", "Mails.", INJECTION))
+    assert not blocked(ask("default", "mail", "Mails.", "The text", INJECTION))
+    assert "only its strings" in ask("shop", "refund", "Refunds.", "Why", "broken")["blocked_reason"]
+    assert Proxy(gateway, "default/mcp").answer(EMAIL)["texts"] == ["[EMAIL]"]
+    assert blocked(Proxy(gateway, "default/mcp").answer(INJECTION))
+
+
+def test_checks_join_the_clients_trace(tmp_path):
+    traces, policies = ["a" * 32, "b" * 32], {"default": {"guards": POLICIES["default"]["guards"][:1]}}
+    with Collector() as collector:
+        options = {"OTEL_EXPORTER_OTLP_ENDPOINT": collector.url, "OTEL_BSP_SCHEDULE_DELAY": 10}
+        with serve(tmp_path, policies, **options) as sidecar:
+            first, second = ({"traceparent": f"00-{trace}-{'c' * 16}-01"} for trace in traces)
+            Proxy(sidecar, request_headers=first).request(user("Hi"))
+            sidecar.http.post("/v1/moderations", json={"input": "Hi"}, headers=second)
+            eventually(lambda: {span.trace_id.hex() for span in collector.spans()} == set(traces))
