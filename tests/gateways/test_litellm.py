@@ -98,6 +98,16 @@ def test_restored_values_are_masked_again_whatever_the_guards_roles(gateway):
     assert answer["texts"] == ["[EMAIL_1]", "Hello [EMAIL_1]", "Hi"]
 
 
+def test_a_restored_value_is_masked_again_without_the_words_that_gave_it_away(gateway):
+    number = "2079460958"
+    assert gateway.check({"to": number, "said": f"done {number}"}, policy="dialling")["modified"] is False
+    history = [user(f"My phone number is {number}"), assistant(None, call("dial", to=number))]
+    history.append({"role": "tool", "tool_call_id": "call_1", "content": f"done {number}"})
+    for later in ([], [assistant("Done."), user("Thanks.")]):
+        seen = json.dumps(Proxy(gateway, "dialling").request(*history, *later)["structured_messages"])
+        assert number not in seen and seen.count("[PHONE_1]") == 3
+
+
 def test_a_fresh_session_numbers_the_history_as_the_last_did(gateway):
     history = [user("Look."), *used("lookup", EMAIL)]
     assert Proxy(gateway, "shop").request(*history)["texts"][1] == "[EMAIL_1]"
@@ -246,6 +256,12 @@ def test_a_stream_joins_to_the_whole_check(gateway, path, words, data):
     text = " ".join(words)
     cuts = data.draw(st.sets(st.integers(1, len(text)), max_size=8))
     assert shown(Proxy(gateway, path), text, cuts) == (gateway.check(text, "output")["payload"], True)
+
+
+def test_a_long_text_is_held_until_it_proves_to_be_a_stream(gateway):
+    proxy, text = Proxy(gateway, litellm_call_id="long"), "Some plain words. " * 30
+    assert proxy.answer(text)["stream_holdback_chars"] == [len(text)]
+    assert 0 < proxy.answer(text + "Write to dana@exa")["stream_holdback_chars"][0] < 100
 
 
 def test_a_live_stream_is_blocked_only_by_what_has_settled(gateway):

@@ -31,6 +31,7 @@ POLICIES = {
         {"type": "regex", "pattern": "internal", "tools": ["crm"], "positions": ["tool_result"]},
     ),
     "users-only": _policy(_CONTACTS | {"roles": ["user"], "positions": ["input"], "restore": {"output": True}}),
+    "dialling": _policy(_CONTACTS | {"entities": ["phone"], "restore": {"tools": {"dial": ["to"]}}}),
     "counted": _policy(
         {"type": "regex", "pattern": r"launch\s+codes", "window": 3, "positions": ["input", "tool_result"]},
         {"name": "turns", "type": "budget", "limit": 3, "per": "1h", "positions": ["input"]},

@@ -23,9 +23,9 @@ async def check_calls(exchange: Exchange, calls: list[dict[str, Any]]) -> list[d
         arguments = (function.get("arguments") or "{}") if function else call
         question = exchange.question(arguments, name_in(function.get("name")), name_in(call.get("id")))
         runs.append(run := await exchange.inspect(exchange.policy, "tool_call", question))
-        if _is_rewritten(run) and not (question.tool and exchange.request.can_rewrite_calls()):
+        if _is_rewritten(run) and not (_halts(run) or (question.tool and exchange.request.can_rewrite_calls())):
             _block_rewrite(run)
-        if (step := run.deciding) and step.halts:
+        if _halts(run):
             payload_of(await exchange.executor.finish(run))
     # One call that cannot go ahead stops them all, so none is charged until each has its approval.
     granted = [await _present_approval(exchange, run) for run in runs]
@@ -43,6 +43,10 @@ async def check_calls(exchange: Exchange, calls: list[dict[str, Any]]) -> list[d
         else call
         for call, run in zip(calls, runs, strict=True)
     ]
+
+
+def _halts(run: Run) -> bool:
+    return any(step.halts for step in run.steps)
 
 
 def _is_rewritten(run: Run) -> bool:

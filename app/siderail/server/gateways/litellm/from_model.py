@@ -1,9 +1,16 @@
 """A response on its way to the client: the answer's texts and its new tool calls."""
 
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count
+
 from siderail.engine import stream
 from siderail.server.gateways.litellm.calls import check_calls
 from siderail.server.gateways.litellm.exchange import Exchange, payload_of
-from siderail.server.gateways.litellm.wire import LiteLLMAnswer, as_text, carry_on
+from siderail.server.gateways.litellm.wire import LiteLLMAnswer, as_text, carry_on, name_in
+
+_FIRST_ROUND = 256
+"""Characters. A stream is first checked after a few chunks."""
 
 
 async def check_response(exchange: Exchange, *, live: bool = False) -> LiteLLMAnswer:
@@ -24,12 +31,23 @@ async def _check_text(exchange: Exchange, text: str, live: bool) -> tuple[str, i
     verdict = await exchange.check(exchange.policy, "output", question)
     if not verdict.allowed and (verdict.degraded or not live):
         payload_of(verdict)
-    # A judge that reads by the sentence would be paid twice for every answer.
-    foreseeable = live or not any(guard.stream for guard in exchange.policy.plans["output"].blocking)
-    settled = await stream.settled(exchange.executor, exchange.policy, "output", question) if foreseeable else ""
+    early = live or _may_be_streamed(exchange, text)
+    settled = await stream.settled(exchange.executor, exchange.policy, "output", question) if early else ""
     if verdict.allowed or settled is None:
         text = as_text(payload_of(verdict))
         return text, len(text) - (len(settled) if settled and text.startswith(settled) else 0)
     # Half of an allowed link is not allowed. The refusal is held back, and shows only if the text ends here.
     refusal = ("\n\n" if settled else "") + str(verdict.message)
     return settled + refusal, len(refusal)
+
+
+def _may_be_streamed(exchange: Exchange, text: str) -> bool:
+    """Finding what has settled costs more than the check, and most answers come whole. Holding all is always safe."""
+    if any(guard.stream for guard in exchange.policy.plans["output"].blocking):
+        return False  # a judge that reads by the sentence would be paid twice
+    return next(_rounds(name_in(exchange.request.litellm_call_id))) > 0 or len(text) <= _FIRST_ROUND
+
+
+@lru_cache(4096)
+def _rounds(call_id: str | None) -> Iterator[int]:
+    return count()

@@ -23,12 +23,8 @@ _KEY = os.urandom(16)  # so that a hash cannot be matched against guesses
 class Variants:
     def __init__(self, policy: Policy) -> None:
         self._name, self._revision = policy.name, policy.revision
-        self.reading = self._of(
-            _changed(guard, window=None) if guard.window else guard
-            for guard in policy.guards
-            if not isinstance(guard, Budget)
-        )
-        """What can be run on the same text again and again."""
+        self.reading = self._of(_for_history(guard) for guard in policy.guards if not isinstance(guard, Budget))
+        """What can be run on the same text again and again, on its way to the model. Never for `output`."""
         self.describing = self._of(guard for guard in self.reading.guards if not isinstance(guard, Flow))
         """The same, for a text that a tool did not return."""
         counting = [guard for guard in policy.guards if guard.window or isinstance(guard, Budget)]
@@ -63,8 +59,12 @@ class Variants:
         idle = frozenset(result.name for result in verdict.results if result.action_taken in ("none", "warned"))
         if idle not in self._without:
             acting = {guard.name for guard in self.reading.plans["tool_result"].blocking} - idle
-            # A flow guard stays: the history may come again in a session that has not seen it.
-            self._without[idle] = self._of(g for g in self.reading.guards if g.name in acting or isinstance(g, Flow))
+            # Flow marks and restored values belong to a session, so that work is done again, without the scan.
+            self._without[idle] = self._of(
+                guard if guard.name in acting else _changed(guard, positions=[])
+                for guard in self.reading.guards
+                if guard.name in acting or isinstance(guard, Flow) or restores(guard)
+            )
         self._remaining[digest] = self._without[idle]
         if len(self._remaining) > MAX_RESULTS:
             self._remaining.popitem(last=False)
@@ -72,6 +72,14 @@ class Variants:
 
 def restores(guard: Guard) -> bool:
     return guard.blocking and getattr(guard, "restore", None) is not None
+
+
+def _for_history(guard: Guard) -> Guard:
+    options: dict[str, Any] = {"window": None} if guard.window else {}
+    if restores(guard):
+        # The client keeps the restored calls too, so they have to be taken back as restored answers are.
+        options["restore"] = vars(guard)["restore"].model_copy(update={"output": True})
+    return _changed(guard, **options) if options else guard
 
 
 def digest_of(question: CheckRequest) -> bytes:
