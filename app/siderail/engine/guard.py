@@ -7,7 +7,7 @@ from fnmatch import translate
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -178,6 +178,13 @@ class Guard(Options):
     @cached_property
     def _tools(self) -> re.Pattern[str]:
         return globs(self.tools or ["*"])
+
+    def changed(self, **options: Any) -> Self:
+        """A copy with other values for the keys of every guard. It shares this one's detectors and models."""
+        copy = self.model_copy(update=options)
+        for derived in ("identity", "time_limit", "_tools"):
+            vars(copy).pop(derived, None)
+        return copy
 
     def covers(self, tool: str | None) -> bool:
         return self.tools is None or not tool or self._tools.match(tool) is not None

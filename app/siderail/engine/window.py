@@ -23,7 +23,7 @@ async def inspect(guard: Guard, check: Check) -> Outcome:
     check.memory.stage(name, kept, LIFETIME, check.memory.group(session), owner=guard.name)
     if not earlier:
         return alone
-    whole = guard.model_copy(update={"fields": None})
+    whole = guard.changed(fields=None)
     together = await _judge(whole, check.with_payload("\n".join(texts)))
     if together.passed:
         return alone

@@ -120,7 +120,7 @@ class ReversibleGuard(ScanningGuard):
         """Whether the payload comes from where values were restored: such a tool, or an earlier answer."""
         if check.position == "tool_result":
             return bool(self._restored_fields(check))
-        history = check.position == "input" and check.is_chat and self._restores_output("output")
+        history = check.position == "input" and check.is_chat and self.blocking and self.restore is not None
         return history and any(role_of(message) == "assistant" for message in check.payload)
 
     async def _for_model(self, check: Check) -> Outcome:

@@ -4,7 +4,6 @@ import os
 from collections import OrderedDict
 from collections.abc import Iterable
 from hashlib import blake2b
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from siderail import jsonio
@@ -23,7 +22,11 @@ _KEY = os.urandom(16)  # so that a hash cannot be matched against guesses
 class Variants:
     def __init__(self, policy: Policy) -> None:
         self._name, self._revision = policy.name, policy.revision
-        self.reading = self._of(_for_history(guard) for guard in policy.guards if not isinstance(guard, Budget))
+        self.reading = self._of(
+            guard.changed(window=None) if guard.window else guard
+            for guard in policy.guards
+            if not isinstance(guard, Budget)
+        )
         """What can be run on the same text again and again, on its way to the model. Never for `output`."""
         self.describing = self._of(guard for guard in self.reading.guards if not isinstance(guard, Flow))
         """The same, for a text that a tool did not return."""
@@ -35,7 +38,7 @@ class Variants:
         }
         """The rest, at the positions that have any."""
         self.remasking = self._of(
-            _changed(guard, positions=["output"], **dict.fromkeys(("restore", "roles", "fields", "when", "tools")))
+            guard.changed(positions=["output"], **dict.fromkeys(("restore", "roles", "fields", "when", "tools")))
             for guard in policy.guards
             if restores(guard)
         )
@@ -61,7 +64,7 @@ class Variants:
             acting = {guard.name for guard in self.reading.plans["tool_result"].blocking} - idle
             # Flow marks and restored values belong to a session, so that work is done again, without the scan.
             self._without[idle] = self._of(
-                guard if guard.name in acting else _changed(guard, positions=[])
+                guard if guard.name in acting else guard.changed(positions=[])
                 for guard in self.reading.guards
                 if guard.name in acting or isinstance(guard, Flow) or restores(guard)
             )
@@ -74,24 +77,8 @@ def restores(guard: Guard) -> bool:
     return guard.blocking and getattr(guard, "restore", None) is not None
 
 
-def _for_history(guard: Guard) -> Guard:
-    options: dict[str, Any] = {"window": None} if guard.window else {}
-    if restores(guard):
-        # The client keeps the restored calls too, so they have to be taken back as restored answers are.
-        options["restore"] = vars(guard)["restore"].model_copy(update={"output": True})
-    return _changed(guard, **options) if options else guard
-
-
 def digest_of(question: CheckRequest) -> bytes:
     return blake2b(jsonio.dumps([question.tool, question.context, question.payload]), key=_KEY, digest_size=16).digest()
-
-
-def _changed(guard: Guard, **options: Any) -> Guard:
-    """A copy that shares the guard's detectors and models."""
-    copy = guard.model_copy(update=options)
-    for derived in ("identity", "time_limit", "_tools"):
-        vars(copy).pop(derived, None)
-    return copy
 
 
 _variants: WeakKeyDictionary[Policy, Variants] = WeakKeyDictionary()
