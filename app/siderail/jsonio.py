@@ -9,6 +9,7 @@ import orjson
 
 MAX_DEPTH = 100
 MAX_VALUES = 2**20
+_PIECE = 2**16
 
 
 class BadJson(ValueError):
@@ -59,6 +60,8 @@ def loads(source: bytes | str, envelope: int = 0) -> Any:
     too_deep = f"it is nested deeper than {MAX_DEPTH} levels"
     try:
         text = source if isinstance(source, str) else source.decode()
+        if len(text) > 2 * MAX_VALUES and count_values(text) > MAX_VALUES:
+            raise TooManyValues(f"it has over {MAX_VALUES:,} values")
         value = _decode(text.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
         raise BadJson(f"{error.msg.removesuffix(' at')} at character {error.pos}") from None
@@ -75,9 +78,26 @@ def loads(source: bytes | str, envelope: int = 0) -> Any:
     return value
 
 
+def count_values(text: str) -> int:
+    """Without building them, and in pieces, since no other thread runs during a call into C."""
+    count, in_string, carried = 0, False, ""
+    for start in range(0, len(text), _PIECE):
+        piece = (carried + text[start : start + _PIECE]).replace("\\\\", "").replace('\\"', "")
+        parts = piece.split('"')
+        bare = "".join("s".join(["", *parts[1::2]] if in_string else parts[::2]).split())
+        in_string ^= len(parts) % 2 == 0
+        if in_string:
+            bare, carried = bare + "s", "\\" * piece.endswith("\\")
+        else:  # only the next piece can tell whether a container is empty
+            bare, carried = (bare[:-1], bare[-1]) if bare.endswith(("[", "{")) else (bare, "")
+        count += sum(map(bare.count, ",[{")) - bare.count("[]") - bare.count("{}")
+        if count > MAX_VALUES:
+            break
+    return count
+
+
 def _deeper_than(value: Any, limit: int) -> bool:
-    """Also counts the values, on its way."""
-    level, count = [value], 0
+    level = [value]
     for _ in range(limit + 1):
         containers = [item for item in level if type(item) in (dict, list)]
         if not containers:
@@ -85,9 +105,23 @@ def _deeper_than(value: Any, limit: int) -> bool:
         level = []
         for container in containers:
             level += container.values() if type(container) is dict else container
-        if (count := count + len(level)) > MAX_VALUES:
-            raise TooManyValues(f"it has over {MAX_VALUES:,} values")
     return True
+
+
+def is_over(value: Any, size: int) -> bool:
+    """Whether a value takes more than about so many bytes. The work ends there, however large it is."""
+    pending = [value]
+    for item in pending:
+        kind = type(item)
+        if kind is str:
+            size -= len(item)
+        elif kind is dict or kind is list:
+            size -= 4 * len(item)
+            if size >= 0:
+                pending += [*item, *item.values()] if kind is dict else item
+        if size < 0:
+            return True
+    return False
 
 
 def dumps(value: Any) -> bytes:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from siderail import jsonio
 from siderail.contract import CheckRequest, Position, Verdict
-from siderail.engine.check import LARGE, Check
+from siderail.engine.check import Check
 from siderail.engine.guard import Guard
+from siderail.engine.offload import LARGE, is_huge
 from siderail.engine.policy import Policy
 from siderail.engine.run import Run
 from siderail.engine.settlement import settle
@@ -15,7 +16,7 @@ from siderail.state.approvals import Approvals
 from siderail.state.memory import Memory, Transaction
 
 MAX_TRAILING = 256
-"""Guards with `wait: false` that may be at work at once. A large payload counts as 32."""
+"""Guards with `wait: false` that may be at work at once. A large payload counts as 32, a huge one as 128."""
 
 
 class Observer:
@@ -53,10 +54,8 @@ class Executor:
         size: int | None = None,
         traceparent: str | None = None,
     ) -> Run:
-        if size is None:
-            payload = request.payload
-            size = len(payload if isinstance(payload, str) else jsonio.dumps(payload))
-        check = Check(request, position, policy.name, Transaction(self.memory), size > LARGE)
+        large = jsonio.is_over([request.payload, request.context], LARGE) if size is None else size > LARGE
+        check = Check(request, position, policy.name, Transaction(self.memory), large)
         return Run(policy, check, traceparent)
 
     async def check(
@@ -93,7 +92,7 @@ class Executor:
                 observer.dropped(run, guard)
             return
         task = asyncio.create_task(self._run_trailing(run, guard, allowed))
-        self._trailing[task] = 32 if run.check.large else 1
+        self._trailing[task] = 128 if is_huge() else 32 if run.check.large else 1
         task.add_done_callback(self._trailing.pop)
 
     async def _run_trailing(self, run: Run, guard: Guard, allowed: bool) -> None:

@@ -5,6 +5,9 @@ take the GIL from the event loop, and a budget, since a payload at work takes up
 """
 
 import asyncio
+import ctypes
+import gc
+import sys
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +25,13 @@ HUGE = 2**20
 """The weight from which a body takes the second lane."""
 VALUE_WEIGHT = 10
 """One JSON value takes about as much time and memory as this many bytes of the worst text."""
+_QUIET = 0.5
+
+
+def _give_memory_back() -> None:
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc keeps what a thread has freed
 
 
 class _Lane:
@@ -29,6 +39,7 @@ class _Lane:
         self.thread = ThreadPoolExecutor(1, name)
         self._room = MAX_BODY
         self._queue: deque[tuple[int, asyncio.Event]] = deque()
+        self._tidying: asyncio.TimerHandle | None = None
 
     @asynccontextmanager
     async def place(self, weight: int) -> AsyncIterator[None]:
@@ -45,6 +56,15 @@ class _Lane:
             else:
                 self._queue.remove(ticket)
             self._call_next()
+
+    def tidy_soon(self) -> None:
+        if self._tidying:
+            self._tidying.cancel()
+        self._tidying = asyncio.get_running_loop().call_later(_QUIET, self._tidy)
+
+    def _tidy(self) -> None:
+        if self._room == MAX_BODY:
+            self.thread.submit(_give_memory_back)
 
     def _call_next(self) -> None:
         while self._queue and self._queue[0][0] <= self._room:
@@ -69,6 +89,8 @@ async def turn(body: bytes) -> AsyncIterator[None]:
             yield
         finally:
             _lane.reset(token)
+            if lane is _huge:
+                _huge.tidy_soon()
 
 
 def is_huge() -> bool:

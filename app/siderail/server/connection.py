@@ -16,6 +16,8 @@ _LAST_CALL = 0.25
 
 
 class Connection(HttpToolsProtocol):
+    stopping = False
+    """The process has stopped listening."""
     _began: float | None = None
     """When the request that is still arriving began."""
     _received = 0
@@ -27,6 +29,8 @@ class Connection(HttpToolsProtocol):
         super().connection_made(transport)
         self._began = monotonic()
         self._watch = self.loop.call_later(_WATCH_EVERY, self._look)
+        if self.stopping:  # accepted too late for uvicorn to tell it
+            self.shutdown()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._watch.cancel()
@@ -62,4 +66,8 @@ class Connection(HttpToolsProtocol):
     def shutdown(self) -> None:
         """A request may be on its way to a connection that looks idle. Answer it, and close after."""
         self.retire(_LAST_CALL)
-        self.loop.call_later(_LAST_CALL, super().shutdown)
+        self.loop.call_later(_LAST_CALL, self._close_if_idle)
+
+    def _close_if_idle(self) -> None:
+        if not (self._in_head and self._received):
+            super().shutdown()

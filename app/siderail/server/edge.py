@@ -4,19 +4,22 @@ A single check is answered from here. FastAPI's routing and validation would cos
 """
 
 import logging
+from collections.abc import Awaitable
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from siderail import jsonio
-from siderail.contract import POSITIONS, CheckRequest, Position
-from siderail.engine.check import LARGE, off_loop
+from siderail.contract import MAX_BATCH, POSITIONS, CheckRequest, Position
+from siderail.engine.offload import LARGE, off_loop, turn
 from siderail.server.access import OPERATIONS, Access, Headers
 from siderail.server.problems import Refusal, invalid
 from siderail.server.sidecar import Sidecar
 
 logger = logging.getLogger(__name__)
+
+MAX_FIELDS = 10 * MAX_BATCH
 
 _CHECKS = {f"/check/{position}": position for position in POSITIONS}
 _JSON = (b"content-type", b"application/json")
@@ -48,14 +51,23 @@ class Edge:
             body = b""
             try:
                 body = await self._admission.read(receive, headers.get(b"content-length"))
+                self._admission.pace()
                 if position:
-                    await self._check(position, body, headers, send)
+                    work = self._check(position, body, headers, send)
                 else:
-                    await self._app({**scope, "body": body}, receive, send)
+                    work = self._route({**scope, "body": body}, receive, send)
+                await (work if len(body) <= LARGE else _in_turn(body, work))
             finally:
                 self._admission.leave(body)
         except Refusal as refusal:
             await self._sidecar.refuse(refusal)(scope, receive, send)
+
+    async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._admission.take_share(None)
+        try:
+            await self._app(scope, receive, send)
+        finally:
+            self._admission.return_share(None)
 
     async def _check(self, position: Position, body: bytes, headers: Headers, send: Send) -> None:
         large, parent = len(body) > LARGE, headers.get(b"traceparent")
@@ -63,7 +75,11 @@ class Edge:
             request = _validate(await off_loop(parse, body, 1) if large else parse(body, 1))
             policy = self._sidecar.policy(request.policy)
             traceparent = parent.decode("latin-1") if parent else None
-            verdict = await self._sidecar.executor.check(policy, position, request, len(body), traceparent)
+            self._admission.take_share(policy.name)
+            try:
+                verdict = await self._sidecar.executor.check(policy, position, request, len(body), traceparent)
+            finally:
+                self._admission.return_share(policy.name)
             answer = await off_loop(jsonio.dumps, verdict) if large else jsonio.dumps(verdict)
         except ValidationError as error:
             raise invalid(error.errors()) from None
@@ -76,13 +92,30 @@ class Edge:
         await send({"type": "http.response.body", "body": answer})
 
 
+async def _in_turn(body: bytes, work: Awaitable[None]) -> None:
+    async with turn(body):
+        await work
+
+
 def parse(body: bytes, envelope: int) -> Any:
     try:
-        return jsonio.loads(body, envelope)
+        value = jsonio.loads(body, envelope)
     except jsonio.TooManyValues as error:
         raise Refusal(413, f"the body is too large: {error}; check the payload in parts") from None
     except jsonio.BadJson as error:
         raise Refusal(400, f"the body is not valid JSON: {error}") from None
+    if len(body) > LARGE and _count_fields(value, envelope) > MAX_FIELDS:
+        raise Refusal(422, "the body has thousands of fields that this route does not take; put data in `payload`")
+    return value
+
+
+def _count_fields(value: Any, envelope: int) -> int:
+    """In the levels around the payload, where validation would describe each unknown one, with the GIL held."""
+    if not envelope or type(value) not in (dict, list):
+        return 0
+    if type(value) is list:
+        return sum(_count_fields(item, envelope - 1) for item in value)
+    return len(value) + sum(_count_fields(item, envelope - 1) for item in value.values())
 
 
 def failed() -> Refusal:

@@ -35,7 +35,15 @@ def serve(settings: Settings) -> None:
         del app  # it has shown that the workers can start
         with tempfile.TemporaryDirectory(prefix="siderail-") as shared:
             os.environ[SHARED_FOLDER] = shared
-            Multiprocess(_config(settings, partial(create_app, settings), factory=True), sockets).run()
+            _Supervisor(_config(settings, partial(create_app, settings), factory=True), sockets).run()
+
+
+class _Supervisor(Multiprocess):
+    def terminate_all(self) -> None:
+        """With this copy of a socket still open, callers would connect after the last worker has stopped accepting."""
+        for listening in self.sockets:
+            listening.close()
+        super().terminate_all()
 
 
 def _listen(host: str, port: int, flag: str) -> socket.socket:
@@ -52,6 +60,7 @@ def _config(settings: Settings, app: Any, factory: bool = False) -> Config:
         app,
         factory=factory,
         workers=settings.workers,
+        loop="auto" if sys.platform == "win32" else "siderail.server.listener:Loop",
         http=Connection,
         ws="none",
         lifespan="on",

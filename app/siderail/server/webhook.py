@@ -21,6 +21,10 @@ class Webhook:
         self._url = url
         secret = secret or ""
         self._key = base64.b64decode(secret[6:] + "==") if secret.startswith("whsec_") else secret.encode()
+        if url:  # now, since loading the certificates for each delivery would hold up the checks
+            import httpx
+
+            self._tls = httpx.create_ssl_context()
         self._deliveries: set[asyncio.Task[None]] = set()
 
     def announce(self, review: Review) -> None:
@@ -46,7 +50,7 @@ class Webhook:
         body = jsonio.dumps({**event, "data": {**data, "expires_at": review.expires_at}})
         try:
             through_proxy = not is_loopback(httpx.URL(url).host)
-            async with await asyncio.to_thread(httpx.AsyncClient, trust_env=through_proxy) as client:
+            async with httpx.AsyncClient(verify=self._tls, trust_env=through_proxy) as client:
                 async for attempt in stamina.retry_context(on=httpx.HTTPError, attempts=4, wait_initial=0.5):
                     with attempt:
                         (await client.post(url, content=body, headers=self._sign(review.id, body))).raise_for_status()
