@@ -26,7 +26,15 @@ async def settle(run: Run, approvals: Approvals) -> None:
             if step in asking:
                 step.could_not_act(error)
             elif step.guard.name in memory.owners:
-                step.could_not_run(error)
+                _not_remembered(step, error)
+
+
+def _not_remembered(step: Step, error: Exception) -> None:
+    """`on_error: allow` excuses the failed write, and not what the guard has already found."""
+    found = step.result.passed, step.result.action_taken
+    step.could_not_run(error)
+    if step.result.passed:
+        step.result.passed, step.result.action_taken = found
 
 
 def _asking(run: Run) -> list[Step]:

@@ -63,6 +63,10 @@ class Review(Answer):
         return max(datetime.fromisoformat(self.expires_at).timestamp() - time.time(), 0.001)
 
 
+def _too_long() -> Refused:
+    return Refused("the call needs an approval, and its arguments are over the 1 MiB that can be reviewed")
+
+
 class Approvals:
     def __init__(
         self,
@@ -81,19 +85,24 @@ class Approvals:
         """What the call has to wait for. None if it may go ahead, once `memory` commits."""
         if not self._reviewed:
             raise Refused("the call needs an approval, and nobody can give one: set SIDERAIL_REVIEWER_TOKEN")
+        if jsonio.is_over(call.arguments, 4 * MAX_ARGUMENT_BYTES):  # before hashing them holds up the event loop
+            raise _too_long()
         binding = memory.name("call", call.policy, call.session, call.tool, call.arguments)
         retry = memory.name("approved", binding, call.call_id)
         # A retried call finds its own request again, so the reviewer is asked once.
-        id_ = presented or "apr_" + (retry.partition(":")[2] if call.call_id else secrets.token_hex(16))
-        if not _ID.fullmatch(id_):
+        asked = memory.name("asked", binding, call.call_id or secrets.token_hex())
+        if presented and not _ID.fullmatch(presented):
             raise Refused("the approval is unknown or has expired")
-        record, covered = await memory.read(f"approval:{id_}", retry)
+        record, covered = await memory.read(f"approval:{presented}" if presented else asked, retry)
         if covered is not None and call.guards.keys() <= set(covered):
             return None
+        earlier = None if presented else record
+        if earlier:
+            [record] = await memory.read(f"approval:{earlier['id']}")
         review = Review(**record["review"]) if record else None
         fits = review is not None and record["binding"] == binding and call.guards.keys() <= review.guards.keys()
         if not presented and (review is None or not fits or review.status == "spent"):
-            return await self._ask(memory, id_, call, binding)
+            return await self._ask(memory, call, binding, asked, earlier)
         if review is None:
             raise Refused("the approval is unknown or has expired")
         if not fits:
@@ -101,31 +110,41 @@ class Approvals:
         if review.status in ("denied", "spent"):
             raise Refused("a reviewer denied the call" if review.status == "denied" else "the approval is spent")
         if review.status == "pending" or not presented:
-            return Approval(id_, review.expires_at)
+            return Approval(review.id, review.expires_at)
         review.status = "spent"
         self._stage(memory, review, binding)
         if call.call_id:
             memory.stage(retry, list(review.guards), RETRY_WINDOW, memory.group(call.session))
         return None
 
-    async def _ask(self, memory: Transaction, id_: str, call: Call, binding: str) -> Approval:
+    async def _ask(self, memory: Transaction, call: Call, binding: str, asked: str, earlier: Any) -> Approval:
+        """Always under a new id, so that a decision on an earlier request can never answer this one."""
         if len(jsonio.dumps(call.shown)) > MAX_ARGUMENT_BYTES:
-            raise Refused("the call needs an approval, and its arguments are over the 1 MiB that can be reviewed")
+            raise _too_long()
         if (await self._memory.store.members(_QUEUE, 0, 0))[1] >= MAX_WAITING:
             raise CannotCheck("store", f"{MAX_WAITING} approvals are waiting already")
         shown, now = await asyncio.to_thread(self._redact, call.shown), time.time()
         times = (
             datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds") for at in (now, now + call.lifetime)
         )
+        id_ = "apr_" + secrets.token_hex(16)
         review = Review(id_, "pending", call.policy, call.tool, call.session, shown, call.guards, *times)
+        ours = approval = Approval(id_, review.expires_at)
 
-        def decide(transaction: Transaction, *_: Any) -> None:
+        def decide(transaction: Transaction, latest: Any) -> None:
+            nonlocal approval
+            if latest not in (None, earlier):  # a retry that ran beside this check has just asked
+                approval = Approval(**latest)
+                return
             self._stage(transaction, review, binding)
             transaction.stage(f"waiting:{id_}", True, review.seconds_left, _QUEUE)
+            if call.call_id:
+                transaction.stage(asked, ours, review.seconds_left, memory.group(call.session))
 
-        await memory.write_now([f"approval:{id_}", f"waiting:{id_}"], decide)
-        self._announce(review)
-        return Approval(id_, review.expires_at)
+        await memory.write_now([asked], decide)
+        if approval is ours:
+            self._announce(review)
+        return approval
 
     def _stage(self, memory: Transaction, review: Review, binding: str) -> None:
         record = {"review": review, "binding": binding}

@@ -1,6 +1,7 @@
 """The store of a fleet. Each method is one round trip."""
 
 import math
+import secrets
 from collections.abc import Awaitable, Sequence
 from typing import Any
 
@@ -13,21 +14,23 @@ from siderail.state.store import Change, failure
 
 PREFIX = "siderail:"
 
+_RECEIPT_MS = 15_000
+
 _NOW = "local time = redis.call('TIME') local now = time[1] * 1000 + math.floor(time[2] / 1000)\n"
 
-# A group is a sorted set of keys, scored by when they expire. ARGV has four entries for each key.
+# A group is a sorted set of keys, scored by when they expire. ARGV has four entries for each key but the last,
+# which is a receipt: if only the reply was lost, the retry must not look like a conflict, or it would charge twice.
 _SWAP = (
     _NOW
     + """
-for i, key in ipairs(KEYS) do
-  local held = redis.call('GET', key) or ''
-  if held ~= ARGV[4 * i - 3] then
-    -- No two sealed values are alike, so finding our own means that only the reply was lost.
-    return (held ~= '' and held == ARGV[4 * i - 2]) and 1 or 0
-  end
+local receipt = KEYS[#KEYS]
+if redis.call('EXISTS', receipt) == 1 then return 1 end
+for i = 1, #KEYS - 1 do
+  if (redis.call('GET', KEYS[i]) or '') ~= ARGV[4 * i - 3] then return 0 end
 end
-for i, key in ipairs(KEYS) do
-  local value, lifetime, group = ARGV[4 * i - 2], tonumber(ARGV[4 * i - 1]), ARGV[4 * i]
+redis.call('SET', receipt, '', 'PX', ARGV[#ARGV])
+for i = 1, #KEYS - 1 do
+  local key, value, lifetime, group = KEYS[i], ARGV[4 * i - 2], tonumber(ARGV[4 * i - 1]), ARGV[4 * i]
   if value == '' then
     redis.call('DEL', key)
     if group ~= '' then redis.call('ZREM', group, key) end
@@ -77,7 +80,8 @@ class RedisStore:
                 math.ceil(lifetime * 1000),
                 PREFIX + group if group else "",
             )
-        return bool(await _reply(self._swap([PREFIX + change.name for change in changes], arguments)))
+        keys = [*(PREFIX + change.name for change in changes), f"{PREFIX}receipt:{secrets.token_hex(12)}"]
+        return bool(await _reply(self._swap(keys, [*arguments, _RECEIPT_MS])))
 
     async def members(self, group: str, offset: int, limit: int) -> tuple[list[str], int]:
         keys, total = await _reply(self._members([PREFIX + group], [offset, limit]))

@@ -1,6 +1,7 @@
 """The embedded store: one SQLite file, shared by the workers."""
 
 import asyncio
+import math
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
@@ -8,11 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
+from siderail.errors import CannotCheck
 from siderail.state.store import Change, failure
 
 T = TypeVar("T")
 
 MAX_BYTES = 2**30
+STUCK_AFTER = 5.0
+"""Seconds in one statement, as on a disk that hangs, after which no more work is queued behind it."""
 _PURGE_EVERY = 0.1  # seconds; small and often, so that no check waits long for it
 _SETUP = f"""
 PRAGMA journal_mode = WAL;
@@ -33,6 +37,7 @@ class SqliteStore:
         # One thread owns the connection, so a lock or a slow disk never stalls the event loop.
         self._thread = ThreadPoolExecutor(1, "siderail-store")
         self._purged = 0.0
+        self._busy_since = math.inf
 
     async def read(self, names: Sequence[str]) -> list[bytes | None]:
         return await self._call(self._read, names)
@@ -57,12 +62,18 @@ class SqliteStore:
         self._thread.shutdown(wait=False)
 
     async def _call(self, function: Callable[..., T], *args: Any) -> T:
+        if time.monotonic() - self._busy_since > STUCK_AFTER:
+            raise CannotCheck("store", "the state folder's disk does not answer")
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._run, function, args)
+
+    def _run(self, function: Callable[..., T], args: tuple[Any, ...]) -> T:
+        self._busy_since = time.monotonic()
         try:
-            return await asyncio.get_running_loop().run_in_executor(
-                self._thread, lambda: function(self._connect(), *args)
-            )
+            return function(self._connect(), *args)
         except sqlite3.Error as error:
             raise failure(error) from None
+        finally:
+            self._busy_since = math.inf
 
     def _connect(self) -> sqlite3.Connection:
         while self._connection is None:
