@@ -3,11 +3,11 @@
 import logging
 import os
 import select
+import sys
 import threading
 import traceback
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -17,6 +17,8 @@ from siderail.contract import Result, Verdict
 from siderail.engine.executor import Observer
 from siderail.engine.run import Run
 from siderail.engine.step import Step
+
+logger = logging.getLogger(__name__)
 
 MAX_WAITING_LINES = 20_000
 _STDOUT = 1
@@ -75,6 +77,7 @@ class Log(logging.Handler, Observer):
         # Below this level, libraries log URLs, headers and bodies.
         logging.basicConfig(level=logging.WARNING, handlers=[self], force=True)
         logging.captureWarnings(True)
+        threading.excepthook = sys.unraisablehook = _log_uncaught
         self._writer.start()
 
     def stop(self) -> None:
@@ -116,6 +119,20 @@ class Log(logging.Handler, Observer):
                 batch = lines.popleft()
                 while lines and len(batch) + len(lines[0]) <= _ATOMIC_WRITE:
                     batch += lines.popleft()
-                with suppress(OSError):  # the reader has gone
-                    while batch:
-                        batch = batch[os.write(_STDOUT, batch) :]
+                self._send(batch)
+
+    def _send(self, batch: bytes) -> None:
+        while batch:
+            try:
+                batch = batch[os.write(_STDOUT, batch) :]
+            except BlockingIOError:  # whoever shares the pipe has made it non-blocking
+                select.select([], [_STDOUT], [])
+            except OSError:  # the reader has gone, or the disk is full
+                for _ in range(batch.count(b"\n")):
+                    self._on_lost()
+                return
+
+
+def _log_uncaught(caught: Any) -> None:
+    """In place of Python's own hooks, which print an exception's text."""
+    logger.error("uncaught_exception", exc_info=(caught.exc_type, caught.exc_value, caught.exc_traceback))
