@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,8 @@ from tests.support.programs import is_listening
 from tests.support.sidecar import clean_environment, eventually, free_port, serve
 
 HERE = Path(__file__).parent
-SERVER_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[:2]
+DOCS = HERE.parents[1] / "docs"
+SERVER_CORE, LOAD_CORE = min(os.sched_getaffinity(0)), max(os.sched_getaffinity(0))
 MASKING = [{"name": "secrets", "type": "secrets", "action": "mask"}, {"name": "pii", "type": "pii", "action": "mask"}]
 RULES = [
     "args.amount > 0",
@@ -47,8 +49,8 @@ def on_cores(*cores):
 
 
 @contextmanager
-def sidecar(policies=POLICIES, *flags, cores=(SERVER_CORE,), **env):
-    command = [*on_cores(*cores), sys.executable, "-m", "siderail"]
+def sidecar(policies=POLICIES, *flags, cores=(SERVER_CORE,), prefix=(), **env):
+    command = [*prefix, *on_cores(*cores), sys.executable, "-m", "siderail"]
     with tempfile.TemporaryDirectory() as home, serve(Path(home), policies, *flags, command=command, **env) as running:
         yield running
 
@@ -108,6 +110,11 @@ def resident_mb(pid):
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
+def peak_mb(pid):
+    """The most that a process has had resident."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
+
+
 def figure(value):
     if isinstance(value, str):
         return value
@@ -117,3 +124,17 @@ def figure(value):
 def table(head, rows):
     lines = [head, ["---"] * len(head), *([figure(cell) for cell in row] for row in rows)]
     return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def publish(parts, names, page, *arguments):
+    """Run the named parts, or all, and write the table that each returns between its markers in the page, if any."""
+    parts = {part.__name__: part for part in parts}
+    if unknown := set(names) - parts.keys():
+        sys.exit(f"unknown part {min(unknown)}; choose among {', '.join(parts)}")
+    os.sched_setaffinity(0, {LOAD_CORE})
+    for name in names or parts:
+        made = parts[name](*arguments)
+        print(f"{made}\n", flush=True)
+        if page:
+            place = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+            page.write_text(place.sub(f"\n{made}\n\n", page.read_text()))
