@@ -3,6 +3,7 @@ import random
 import pytest
 
 from siderail.detectors.pattern import PatternDetector
+from siderail.errors import CannotCheck
 from tests.support.settling import assert_settles
 
 
@@ -50,6 +51,7 @@ def test_matches():
         ("a{2000}", "under 1000"),
         (r"\pL{900}\pL{900}", "under 1000"),
         ("(?x)a", "flags"),
+        (r"a\C", "half of a character"),
         ("(a", "backslash"),
         ("*a", "backslash"),
     ],
@@ -58,6 +60,12 @@ def test_a_bad_pattern_says_why_and_logs_nothing(pattern, hint, capfd):
     with pytest.raises(ValueError, match=hint):
         PatternDetector(pattern)
     assert capfd.readouterr().err == ""
+
+
+def test_a_pattern_that_rereads_the_text_for_each_match_is_an_error():
+    with pytest.raises(CannotCheck, match="rereads"):
+        PatternDetector("a*b|a").scan(["a" * 1_000_000])
+    assert len(PatternDetector("a").scan(["a" * 100_000])[0]) == 100_000
 
 
 def test_nested_repeats_do_not_backtrack():

@@ -65,6 +65,11 @@ FOUND = {
         "In that case «phone:202-555-0143», any time «phone:020 7946 0958», or «phone:011 44 20 7946 0958»",
         "Registrant Phone: «phone:+1.2025550143» 📞 «phone:2025550144» order «phone:(020) 7946 0958»",
         "https://wa.me/«phone:12025550143»",
+        "Vous pouvez me joindre au «phone:0415813638». Téléphone du client : «phone:0370737758»",
+        "Ring mig på «phone:08-96 53 07». <td>Phone</td><td>«phone:2025550143»</td>",
+        "The phone number for this order is «phone:2025550143»",
+        "id,fax,order,mobile\n1,«phone:2025550143»,2025550144,«phone:2025550145»\n\n2,2025550146,3,4",
+        "a_long_heading," * 9 + "phone,city\n" + "x," * 9 + "«phone:2025550143»,2025550144",
     ],
     "card": [
         "«card:4242 4242 4242 4242» 123, «card:4242424242424242» 12/29",
@@ -104,6 +109,7 @@ ON_REQUEST = [
 ]
 
 LEFT_ALONE = [
+    "POINT(+23.446017 -179.205132) doi:10.1016/j.cell.2020.03.943 grpc call 4995468463 finished",
     "job 42424242-4242-4242-8a1f-0c9d7e6b5a43 done, parent 7c1e9a40-5b2d-4f0e-9202-5550143abc12",
     "00000000-0000-0000-0000-000000000000 11111111-4242-4242-4242-424242424242",
     "at_ms=1767225600124 at_us=1767225600123453 ratio=0.4242424242424242 slot=2026-03-09 14",

@@ -2,6 +2,7 @@ import pytest
 
 from siderail.detectors.pii import PiiDetector
 from siderail.detectors.pii.detector import RULES
+from siderail.detectors.regex import Regex, encode
 from siderail.detectors.scanner import Scanner
 
 EVERY_RULE = [rule for rules in RULES.values() for rule in rules]
@@ -12,6 +13,13 @@ def test_a_rule_finds_its_hits(rule):
     found = Scanner([rule]).scan(rule.hits)
     assert rule.hits
     assert [text for index, text in enumerate(rule.hits) if index not in found] == []
+
+
+@pytest.mark.parametrize("rule", [rule for rule in EVERY_RULE if rule.sign], ids=lambda rule: rule.name)
+def test_a_sign_matches_wherever_its_rule_does(rule):
+    pattern, sign = Regex(rule.pattern), Regex(rule.sign)
+    texts = [encode(text) for other in EVERY_RULE for text in other.hits + other.misses]
+    assert [text for text in texts if pattern.search(text)[0] >= 0 > sign.search(text)[0]] == []
 
 
 @pytest.mark.parametrize("entity", RULES)

@@ -54,6 +54,13 @@ def test_random_texts_settle(seed):
     assert_settles(EVERYTHING, random_text(random.Random(seed), 14))
 
 
+@pytest.mark.parametrize(
+    "text", ["Phone:" + " " * 280 + "2025550143 ok", "name,phone\n" + "Dana Lee Miller,2025550143\n" * 12 + "\nok"]
+)
+def test_a_cue_far_from_its_value_is_not_cut_off(text):
+    assert_settles(PiiDetector(), text)
+
+
 def test_a_label_behind_many_invisible_characters_is_not_cut_off():
     assert_settles(EVERYTHING, PROSE * 4 + "order " + "\u200b" * 300 + " " + "４２" * 8 + " " + PROSE * 3)
 

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 
 from siderail.detectors.view import LazyRewrite, View, split
 
-__all__ = ["FOLDABLE", "LETTER_AND_MARKS", "View", "fold", "fold_view"]
+__all__ = ["FOLDABLE", "LETTER_AND_MARKS", "MAYBE_FOLDABLE", "View", "fold", "fold_view"]
 
 # Unicode's default-ignorable code points.
 _INVISIBLE = (
@@ -65,6 +65,9 @@ _MARKED_LETTER = re.compile(f"([^{_MARKS}][{_MARKS}]{{1,4}})")
 
 FOLDABLE = f"[{_ranges(_FOLDS)}{_MARKS}]"
 """A pattern that matches in every text that folding changes."""
+
+MAYBE_FOLDABLE = "[^\x00-\x7f\xc0-\xff\u2018-\u201f]"
+"""The same and more. It tells few bytes apart, which keeps each state of a large automaton small."""
 
 _JOINING = _ranges(char for char, form in _FOLDS.items() if not form or _MARK.match(form))
 LETTER_AND_MARKS = f"(?s:.)[{_JOINING}{_MARKS}]*"

@@ -17,7 +17,7 @@ class PatternDetector:
         if case_insensitive:
             pattern = f"(?i){pattern}"
             self._regex = checked(pattern)
-        self._scanner = Scanner([Rule(kind, kind, pattern, whole=True)], decode=False)
+        self._scanner = Scanner([Rule(kind, kind, pattern, authored=True)], decode=False)
 
     def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
         return self._scanner.scan(texts)

@@ -9,12 +9,14 @@ import re2
 
 _UNANCHORED = re2._re2.RE2.Anchor.UNANCHORED
 _WHOLE = re2._re2.RE2.Anchor.ANCHOR_BOTH
-# Ceilings for an automaton's states, which are built as texts call for them.
-_MEMORY, _MEMORY_FOR_MANY = 8 << 20, 32 << 20
 
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
+
+
+def _characters(data: bytes) -> int:
+    return len(data.decode("utf-8", "surrogatepass"))  # Several times quicker than RE2's own count.
 
 
 class Subject:
@@ -27,19 +29,20 @@ class Subject:
         self.data = text.encode("utf-8", "surrogatepass")
 
 
-def _options(*, capture: bool, large: bool) -> re2.Options:
+def _options(*, capture: bool, megabytes: int) -> re2.Options:
+    """States are built as texts call for them. At the ceiling, RE2 drops them all and starts again."""
     options = re2.Options()
     options.log_errors = False
     options.never_capture = not capture
-    options.max_mem = _MEMORY_FOR_MANY if large else _MEMORY
+    options.max_mem = megabytes << 20
     return options
 
 
 class Regex:
     """A compiled pattern. Raises ValueError, with RE2's own words, if it is not valid."""
 
-    def __init__(self, pattern: str, *, capture: bool = False, large: bool = False) -> None:
-        compiled = re2._re2.RE2(encode(pattern), _options(capture=capture, large=large))
+    def __init__(self, pattern: str, *, capture: bool = False) -> None:
+        compiled = re2._re2.RE2(encode(pattern), _options(capture=capture, megabytes=8))
         if not compiled.ok():
             raise ValueError(compiled.error().decode("utf-8", "replace"))
         self._match = compiled.Match
@@ -56,9 +59,7 @@ class Regex:
 
     def start(self, text: str) -> int:
         """Where the first match starts, or the text's length."""
-        data = encode(text)
-        start = self.search(data)[0]
-        return len(text) if start < 0 else re2._re2.BytesToCharLen(data, 0, start)
+        return first_start([self], text)
 
     def spans(self, subject: Subject, *, whole: bool = False) -> Iterator[tuple[int, int]]:
         """Each value that is not empty: the first group that took part, or else the match.
@@ -88,16 +89,24 @@ class Regex:
             if narrow:
                 yield start, end
             else:
-                char += re2._re2.BytesToCharLen(data, byte, start)
+                char += _characters(data[byte:start])
                 byte = start
-                yield char, char + re2._re2.BytesToCharLen(data, start, end)
+                yield char, char + _characters(data[start:end])
+
+
+def first_start(regexes: Iterable[Regex], text: str) -> int:
+    """Where the first match of any of them starts, or the text's length."""
+    data = encode(text)
+    size = len(data)
+    starts = {regex._match(_UNANCHORED, data, 0, size)[0][0] for regex in regexes} - {-1}
+    return _characters(data[: min(starts, default=size)])
 
 
 class RegexSet:
     """Many patterns, of which one pass tells which match."""
 
-    def __init__(self, patterns: Iterable[str]) -> None:
-        compiled = re2._re2.Set(_UNANCHORED, _options(capture=False, large=True))
+    def __init__(self, patterns: Iterable[str], megabytes: int = 32) -> None:
+        compiled = re2._re2.Set(_UNANCHORED, _options(capture=False, megabytes=megabytes))
         for pattern in patterns:
             if compiled.Add(encode(pattern)) < 0:
                 Regex(pattern)  # Raises, with the cause.

@@ -5,22 +5,23 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, starmap
+from itertools import accumulate, repeat, starmap
 from operator import itemgetter
 
 from siderail.detectors import decoding
 from siderail.detectors.allow import AllowList
-from siderail.detectors.folding import FOLDABLE, fold_view
-from siderail.detectors.regex import Regex, RegexSet, Subject, encode
+from siderail.detectors.folding import FOLDABLE, MAYBE_FOLDABLE, fold_view
+from siderail.detectors.regex import Regex, RegexSet, Subject
 from siderail.detectors.settling import OpenMatches
 from siderail.detectors.span import LOOKBEHIND, Span
+from siderail.detectors.syntax import in_linear_time
 from siderail.detectors.view import View
 
 CONTEXT = 96
 """How many characters before its candidate a judge may read."""
 
 Judge = Callable[[str, int, int], Iterable[tuple[int, int]]]
-"""Given a text and a candidate's start and end, the stretches inside the candidate that are findings."""
+"""Given a text and a candidate's start and end, the findings. They lie within the whole match."""
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,23 @@ class Rule:
     """Texts in which it must not."""
     ahead: int = 0
     """How many characters after the match the judge may read, beyond the first."""
-    whole: bool = False
-    """The value is the match, whatever groups the pattern has."""
+    authored: bool = False
+    """From a policy: the value is the match, whatever groups it has, and the search is held to linear time."""
     sign: str = ""
-    """A simpler pattern that matches wherever this one does, for the first pass to look for instead."""
+    """A simpler pattern that matches wherever this one does, for the first pass to look for instead.
+
+    That pass needs a state for each combination of places in all it looks for, so long counts multiply.
+    """
+    held: str = ""
+    """A simpler pattern for a stream to wait on instead. It covers the value, and may leave out a short cue."""
 
 
 # Between joined texts. No pattern matches the byte FF, and the line breaks stand in for a text's ends.
 _JOINT = b"\n\xff\n"
-_NEEDS_TEXT_ENDS = re.compile(r"\\[AzC]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
+_NEEDS_TEXT_ENDS = re.compile(r"\\[Az]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
 _RETREATS = 8  # After so many tries for a cut, nothing is released yet.
+_MEGABYTES = 8  # For the first pass. A policy's own patterns can be large, and get more.
+_FOLDABLE = Regex(FOLDABLE)
 _START = itemgetter(0)
 _Matching = Callable[[bytes], list[int]]
 
@@ -72,11 +80,15 @@ class Scanner:
             self._patterns += [escaping.pattern.pattern for escaping in decoding.ESCAPINGS]
             self._patterns.append(decoding.BASE64_TEXT)
         signs = [rule.sign or rule.pattern for rule in self._rules] + self._patterns[self._foldable :]
-        self._matching: _Matching = RegexSet(f"(?m){sign}" for sign in signs).matching
+        signs[self._foldable] = MAYBE_FOLDABLE
+        megabytes = _MEGABYTES * (4 if any(rule.authored for rule in self._rules) else 1)
+        self._matching: _Matching = RegexSet((f"(?m){sign}" for sign in signs), megabytes).matching
         if gate:
-            self._matching = _behind(Regex("|".join([f"(?m:{gate})", *signs[self._foldable :]])), self._matching)
+            self._matching = _behind(
+                Regex("|".join([f"(?m:{gate})", *self._patterns[self._foldable :]])), self._matching
+            )
         self._joinable = not any(map(_NEEDS_TEXT_ENDS.search, self._patterns))
-        self._finders = _OnDemand(lambda i: Regex(self._patterns[i], capture=not self._rules[i].whole))
+        self._finders = _OnDemand(lambda i: Regex(self._patterns[i], capture=not self._rules[i].authored))
         self._locators = _OnDemand(lambda i: Regex(f"(?m){self._patterns[i]}"))
 
     def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
@@ -90,13 +102,13 @@ class Scanner:
 
     def _suspects(self, texts: Sequence[str]) -> Iterable[int]:
         """The texts in which some pattern matches, from one pass over them all."""
-        pieces = list(map(encode, texts))
+        pieces = list(map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass")))
         data = _JOINT.join(pieces)
         hits = self._matching(data)
         if not hits:
             return ()
         # Each text reaches from the line break before it to the byte FF after it.
-        starts = list(accumulate((len(piece) + len(_JOINT) for piece in pieces), initial=-1))
+        starts = list(accumulate(map(len(_JOINT).__add__, map(len, pieces)), initial=-1))
         suspects = set()
         for hit in hits:
             search, position = self._locators[hit].search, 0
@@ -131,7 +143,7 @@ class Scanner:
             if max(hits, default=0) < self._foldable:
                 return
             earlier = view
-            if self._foldable in hits:
+            if self._foldable in hits and _FOLDABLE.search(subject.data)[0] >= 0:
                 view = fold_view(view)
             for sign, escaping in self._escapings:
                 if sign in hits:
@@ -144,12 +156,16 @@ class Scanner:
 
     def _values(self, hit: int, subject: Subject) -> Iterator[tuple[int, int]]:
         text, judge = subject.text, self._rules[hit].judge
-        for candidate in self._finders[hit].spans(subject):
+        for candidate in self._candidates(hit, subject):
             for start, end in judge(text, *candidate) if judge else (candidate,):
                 if self._decode and text[start - 1] in "\\%":
                     start = decoding.skip_escape(text, start)
                 if start < end:
                     yield start, end
+
+    def _candidates(self, hit: int, subject: Subject, *, whole: bool = False) -> Iterable[tuple[int, int]]:
+        spans = self._finders[hit].spans(subject, whole=whole)
+        return in_linear_time(spans) if self._rules[hit].authored else spans
 
     def settled(self, text: str) -> int:
         """How much of a growing text is final, as the rules' patterns and `ahead` tell."""
@@ -175,7 +191,7 @@ class Scanner:
         for view, viewed, hits in self._views(subject, self._matching(subject.data)):
             for hit in hits:
                 if hit < self._foldable:
-                    stretches += starmap(view.source_span, self._finders[hit].spans(viewed, whole=True))
+                    stretches += starmap(view.source_span, self._candidates(hit, viewed, whole=True))
         if self._base64 in hits:
             stretches += [view.source_span(run.start, run.end) for run in decoding.base64_runs(viewed)]
         for start, end in sorted(stretches, reverse=True):
@@ -185,7 +201,7 @@ class Scanner:
 
     @cached_property
     def _open(self) -> OpenMatches:
-        return OpenMatches(((rule.pattern, rule.ahead) for rule in self._rules), decode=self._decode)
+        return OpenMatches({(rule.held or rule.pattern, rule.ahead) for rule in self._rules}, decode=self._decode)
 
 
 class _OnDemand(dict[int, Regex]):

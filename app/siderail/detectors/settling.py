@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from siderail.detectors import decoding
 from siderail.detectors.folding import LETTER_AND_MARKS, fold_view
-from siderail.detectors.regex import Regex
+from siderail.detectors.regex import Regex, first_start
 from siderail.detectors.syntax import or_beginning
 from siderail.detectors.view import View
 
@@ -15,25 +15,29 @@ _UNSTABLE_ESCAPED = Regex(rf"(?:{_ESCAPE}{LETTER_AND_MARKS}){{0,2}}{_ESCAPE}\z")
 _OPEN_BASE64 = Regex(rf"{decoding.BASE64_BEGINNING}\z")
 
 
+def _open_match(pattern: str, ahead: int) -> Regex:
+    try:
+        return Regex(rf"{or_beginning(pattern)}(?s:.{{0,{ahead}}})\z")
+    except ValueError:  # Too large for RE2, so anything may be under way.
+        return Regex("")
+
+
 class OpenMatches:
     """Takes patterns, each with the number of characters after a match that decide about it."""
 
     def __init__(self, patterns: Iterable[tuple[str, int]], *, decode: bool) -> None:
         self._decode = decode
-        beginnings = (f"{or_beginning(pattern)}(?s:.{{0,{ahead}}})" for pattern, ahead in patterns)
-        try:
-            self._open = Regex(rf"(?:{'|'.join(beginnings)})\z", large=True)
-        except ValueError:  # Too large for RE2, so anything may be under way.
-            self._open = Regex("")
+        # One automaton for them all would need a state for each combination of theirs.
+        self._open = [_open_match(pattern, ahead) for pattern, ahead in patterns]
+        if decode:
+            self._open.append(_OPEN_BASE64)
 
     def start(self, text: str) -> int:
         """Where the earliest match starts that more text could bring about or change."""
         view, cut = View(text), len(text)
         for _ in range(decoding.ROUNDS + 1):
             earlier = view = view.head((_UNSTABLE_ESCAPED if self._decode else _UNSTABLE).start(view.text))
-            start = self._open.start(view.text)
-            if self._decode:
-                start = min(start, _OPEN_BASE64.start(view.text))
+            start = first_start(self._open, view.text)
             cut = min(cut, view.source_span(start, start)[0])
             view = self._read(view)
             if view is earlier:

@@ -1,8 +1,16 @@
-"""What a pattern's own text tells: whether RE2 takes it, and how its matches begin."""
+"""What can be told of any pattern: whether RE2 takes it, whether it keeps pace, and how its matches begin."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
+from time import thread_time
 
 from siderail.detectors.regex import Regex
+from siderail.errors import CannotCheck
+
+# CPU seconds for all of a pattern's matches in a text: several times what a match at every character takes.
+_GRACE, _PER_CHARACTER = 0.2, 1e-5
+_BATCH = 32
 
 _TOKEN = re.compile(
     r"""
@@ -28,6 +36,8 @@ _HINTS = (
 
 def checked(pattern: str) -> Regex:
     """A policy author's pattern, or a ValueError that says what to change."""
+    if any(token[0] == r"\C" for token in _TOKEN.finditer(pattern)):
+        raise ValueError(r"\C can match half of a character; write (?s:.) for any character")
     try:
         return Regex(pattern)
     except ValueError as error:
@@ -35,6 +45,18 @@ def checked(pattern: str) -> Regex:
     hints = (hint for sign, hint in _HINTS if re.search(sign, cause))
     hint = next(hints, "put a backslash before a special character that stands for itself")
     raise ValueError(f"not a valid RE2 pattern ({cause}): {hint}")
+
+
+def in_linear_time(matches: Iterator[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Each search is linear, but `a*b|a` reads to the end of a run of `a` again for every match in it."""
+    found = list(islice(matches, _BATCH))
+    if len(found) == _BATCH:
+        started = thread_time()
+        while batch := list(islice(matches, _BATCH)):
+            found += batch
+            if thread_time() - started > _GRACE + _PER_CHARACTER * batch[-1][1]:
+                raise CannotCheck("timeout", "a pattern rereads the text for each match; bound its `*` and `+`")
+    return found
 
 
 def or_beginning(pattern: str) -> str:

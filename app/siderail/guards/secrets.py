@@ -1,10 +1,13 @@
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any
 
 from siderail.detectors.allow import AllowList
 from siderail.detectors.secrets import SecretDetector, is_secret_name, is_secret_value
+from siderail.detectors.secrets.structure import SAMPLE_KEYS, is_namesake, is_schema
 from siderail.engine.check import Check
 from siderail.engine.document import Document
+from siderail.engine.embedded import Members
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Hit, Reading
 from siderail.engine.rewrite import Rewrite
@@ -36,13 +39,25 @@ class Secrets(ScanningGuard):
         hits = reading.find(self.detector.scan)
         if not (named := reading.labelled(is_secret_name)):
             return hits
-        below = reading.document.below(named)
+        below = reading.document.below(_holding(reading.document, named))
         whole = {
             node: Hit(node, False, 0, len(text), "secret")
             for node, text in reading.texts.items()
             if node in below and is_secret_value(text) and text not in self.allowed
         }
         return reading.in_order([*whole.values(), *(hit for hit in hits if hit.in_key or hit.node not in whole)])
+
+
+def _holding(document: Document, named: Mapping[int, str]) -> Iterator[int]:
+    """Of the nodes that a secret's name stands for, those that hold one."""
+    members = cache(lambda node: document.members(node) if type(document.values[node]) in (dict, Members) else {})
+    for node, name in named.items():
+        parent = document.parents[node]
+        inside, within = members(node), str(document.names[parent])
+        if is_schema(inside, within):
+            yield from (part for part in document.below([node]) if document.names[part] in SAMPLE_KEYS)
+        elif not is_namesake(name, inside or document.values[node], members(parent), within):
+            yield node
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from siderail.detectors.pii.columns import in_columns
 from siderail.detectors.pii.cues import cued, names_something_else
 from siderail.detectors.pii.tokens import AHEAD, digits_of, goes_on
 from siderail.detectors.scanner import Rule
@@ -26,7 +27,7 @@ def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
-RULES = (
+_IN_TEXT = (
     Rule(
         "bank account",
         "bank_account",
@@ -41,5 +42,11 @@ RULES = (
             "account opened on 2026-03-09",
         ),
         ahead=AHEAD,
+    ),
+)
+RULES = (
+    *_IN_TEXT,
+    in_columns(
+        _IN_TEXT, LABELS, hits=("name,account_number\nDana,31926819",), misses=("account,balance\nmain,31926819",)
     ),
 )

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
+from siderail.detectors.pii.columns import in_columns
 from siderail.detectors.pii.cues import LETTER, any_of, cued
 from siderail.detectors.pii.tokens import AHEAD, goes_on
 from siderail.detectors.scanner import Rule
 
 LABELS = r"""
     dob d\.o\.b date~of~birth birth~date birth~day born geboren geb\. geburts~datum geburtstag geboortedatum
-    naissance née?~le nacimiento nacid[oa] nascita nat[oa]~il nascimento urodzenia
+    naissance née?~le nacimiento nacid[oa] nascita nat[oa] nascimento urodzenia födelsedatum född
+    fødselsdato syntymäaika narození rojstva doğum~tarihi γέννησης
     рождения родил[ас][ся]ь? 出生日期 出生于 出生 生日 生年月日 생년월일
 """
 
@@ -41,14 +43,16 @@ def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
-RULES = (
+_IN_TEXT = (
     Rule(
         "date of birth",
         "date_of_birth",
-        cued(LABELS, _DATE),
+        rf"{cued(LABELS, _DATE)}|\(b\. ({_DATE})",
         _judge,
         hits=(
             "DOB: 04/12/1987",
+            "nata a Roma il 04/12/1987",
+            "Dana (b. 1987-04-12)",
             "born in Leeds on 3rd of May 1980",
             "My birthday is March 9, 1990.",
             '"birthDate": "1990-03-09T00:00:00Z"',
@@ -60,3 +64,4 @@ RULES = (
         ahead=AHEAD,
     ),
 )
+RULES = (*_IN_TEXT, in_columns(_IN_TEXT, LABELS, hits=("name,dob\nDana,1990-03-09",), misses=("dob,due\n,1990-03-09",)))

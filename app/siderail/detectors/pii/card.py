@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from siderail.detectors.pii.cues import cued, names_a_thing, names_something_else
+from siderail.detectors.pii.columns import in_columns
+from siderail.detectors.pii.cues import cued, names_a_thing, names_something_else, overrules_cue, padded
 from siderail.detectors.pii.tokens import AHEAD, GROUP, START, digits_of, goes_on, more_figures
-from siderail.detectors.scanner import Rule
+from siderail.detectors.scanner import CONTEXT, Rule
 
 LABELS = """
     cards? cc ccn pan visa master~card amex maestro discover diners jcb union~pay credit~card debit~card
@@ -18,13 +19,13 @@ _ISSUED = "|".join(
         r"(?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}",  # Mastercard
         r"3[47]\d{13}",  # American Express
         r"3(?:0[0-59]|[689]\d)\d{11}(?:\d\d)?",  # Diners Club
-        r"35(?:2[89]|[3-8]\d)\d{12,15}",  # JCB
+        r"35(?:2[89]|[3-8]\d)\d{12,15}|35\d{14}|(?:1800|2131)\d{11}",  # JCB
         r"(?:6011|64[4-9]\d|6[25]\d\d|81[0-7]\d|220[0-5])\d{12,15}",  # Discover, UnionPay, Mir
         r"(?:5[06-8]\d\d|6[037]\d\d|82\d\d|8600|9792|9860)\d{12}",  # Maestro, Elo, RuPay, Troy and others
     )
 )
-# Ranges so wide, or so long out of use, that only a cue tells them from other numbers.
-_RARE = r"(?:5[06-9]|6\d|06)\d{10,17}|(?:1800|2131)\d{11}|1\d{14}|3[0689]\d{12,17}|35\d{14}"
+# Ranges so wide that only a cue tells them from other numbers.
+_RARE = r"(?:5[06-9]|6\d|06)\d{10,17}|1\d{14}|3[0689]\d{12,17}"
 _COMMON_NUMBER = re.compile(_ISSUED)
 _ANY_NUMBER = re.compile(f"{_ISSUED}|{_RARE}")
 
@@ -32,8 +33,8 @@ _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 _IBAN_BEFORE = re.compile(r"\b[A-Za-z]{2}[0-9]{2}(?:[ -](?:[A-Z]{4}|[0-9A-Z]{0,3}[0-9]))*[ -]\Z")
 _PRINTED = re.compile(r"\d{4}(?:[ .+-]+\d{4}){3}(?:[ +-]+\d{3})?|\d{4}[ +-]+\d{6}[ +-]+\d{4,5}")
 _IN_A_ROW = re.compile(r"[ -]*(\d{4}(?:[ -]+\d{4}){3}|\d{4}[ -]+\d{6}[ -]+\d{4,5})(?: \d{3})?\b")
-_MACHINE_WRITTEN = re.compile(r"(?:=|\d:\d\d).*\Z|\": ?\[?\Z|\d,\s*\Z|[\[(]\s*\Z|_-?\Z")
-_PATH_OR_SIGN = re.compile(r"[A-Za-z]/|[=\[(,_]-")
+_MACHINE_WRITTEN = re.compile(r"(?:=|\d:\d\d|\d bytes).*\Z|\": ?\[?\Z|\d,\s*\Z|[\[(]\s*\Z|_-?\Z")
+_PATH_SIGN_OR_ROW = re.compile(r"(?:[A-Za-z]/|[=\[(,_ ]-|(?: \d+){3} )\Z")
 _PAYMENT = re.compile(r"(?<!\[)card|pay|paid|charge|bill", re.IGNORECASE)
 _ROW_ABOVE = re.compile(r"\d +\d+\r?\n *\Z")
 _ROW_BELOW = re.compile(r" *\r?\n *\d+ +\d")
@@ -65,8 +66,8 @@ def _cards_in(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple
             if size > 19:
                 break
             if size >= 12:
-                stops.append((size != 16, -size, index))
-        # Sixteen digits first: what follows them is more often a security code than part of the number.
+                stops.append((size != 16 or text[right : right + 1] == "-", -size, index))
+        # Sixteen digits first: what follows them after a space is more often a security code than part of the number.
         for _, _, last in sorted(stops):
             value = text[begin : groups[last][1]]
             if _is_card(value, _ANY_NUMBER if free else _COMMON_NUMBER) and (
@@ -81,10 +82,10 @@ def _cards_in(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple
 def _judge_bare(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     if not passes_luhn(text[start:end]) or goes_on(text, end) or names_something_else(text, start):
         return
-    before = text[max(0, start - 64) : start]
+    before = text[max(0, start - CONTEXT) : start]
     # Few cards have these lengths, and times in milliseconds and 64-bit ids do.
     doubtful = end - start not in (14, 15, 16) and (_MACHINE_WRITTEN.search(before) or text[end - 3 : end] == "000")
-    if not (doubtful or _PATH_OR_SIGN.search(before[-2:])) or _PAYMENT.search(before):
+    if not (doubtful or _PATH_SIGN_OR_ROW.search(before[-40:])) or _PAYMENT.search(before):
         yield start, end
 
 
@@ -120,23 +121,25 @@ def _among_figures(text: str, start: int, end: int) -> bool:
 
 
 def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if not names_something_else(text, start):
+    if not overrules_cue(text, start):
         yield from _cards_in(text, start, end, named=True)
 
 
 _GAP = "(?: - |  ?|[+-])"
+_NEXT_DIGIT = r"(?:(?:[ ._-]|  | ?\r?\n)?\d)"
 _GROUPED = (
-    rf"(?:[2-689]\d{{3}}{_GAP}\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{1,7}}|3\d{{3}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}"
+    rf"(?:(?:[2-689]\d{{3}}|1800){_GAP}\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{1,7}}|3\d{{3}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}"
     r"|4\d{3}(?:[ -]\d{3}){3}|4\d{3}[ -]\d{4}[ -]\d{5})"
 )
 
-RULES = (
+_IN_TEXT = (
     Rule(
         "card in groups",
         "card",
         rf"{START}((?:\d{{4}}{_GAP})*{_GROUPED}(?:{_GAP}\d{{3,7}})*(?:[ -]\d\d?\b)?"
         r"|\d{4}(?:\.\d{4}){3}|[2-6]\d{7} \d{8}|62\d{4} \d{13})",
         _judge_grouped,
+        sign=r"\d{4}[ .+-]+\d{3,}[ .+-]+\d{3}|\d{6} \d{8}",
         hits=(
             "4242 4242 4242 4242 123",
             "3714-496353-98431",
@@ -149,24 +152,46 @@ RULES = (
     Rule(
         "card without separators",
         "card",
-        rf"{START}({_ISSUED})\b",
+        rf"(?:{START}|%B)({_ISSUED})\b",
         _judge_bare,
-        hits=("paid with 5555555555554444.", "卡号4242424242424242，", "4222222222222"),
+        sign=r"\d{13}",
+        hits=(
+            "paid with 5555555555554444.",
+            "卡号4242424242424242，",
+            "4222222222222",
+            "213100000000001",
+            "%B4111111111111111^LEE/DANA^2804",
+        ),
         misses=(
             "0.4242424242424242",
             "order_id=4242424242424242",
             "ab4242424242424242",
             "4242424242424242.5",
+            "RPC -4242424242424242",
+            "eth0: 4288748 0 0 0 4242424242424242",
         ),
         ahead=AHEAD,
     ),
     Rule(
         "card after a cue",
         "card",
-        cued(LABELS, r"_?\d(?:(?:[ ._-]|  | ?\r?\n)?\d){11,}"),
+        cued(LABELS, rf"_?\d{_NEXT_DIGIT}{{11,}}"),
         _judge_named,
-        hits=("card no. 675964982648", "cardNumber: 42 42 42 42 42 42 42 42", "card-4242424242424242"),
+        held=padded(rf"_?\d{_NEXT_DIGIT}{{11,18}}"),
+        hits=(
+            "card no. 675964982648",
+            "cardNumber: 42 42 42 42 42 42 42 42",
+            "card-4242424242424242",
+            "carte bancaire n° 675964982648",
+            "card number for this order: 675964982648",
+        ),
         misses=("card 4242 4242 4242 4241", "card 42424242424242", "card id 675964982648"),
         ahead=AHEAD,
+    ),
+)
+RULES = (
+    *_IN_TEXT,
+    in_columns(
+        _IN_TEXT, LABELS, hits=("name,card,exp\nDana,6759 6498 2648,04/28",), misses=("card,total\nvisa,675964982648",)
     ),
 )

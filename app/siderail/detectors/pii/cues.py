@@ -12,12 +12,12 @@ def words(listing: str) -> list[str]:
 
 
 def any_of(listing: str) -> str:
-    return f"(?i:{'|'.join(words(listing))})"
+    return f"(?i:{'|'.join(sorted(words(listing), reverse=True))})"  # RE2 shares sorted prefixes.
 
 
 def label(listing: str) -> str:
     """A pattern for any of the words, on its own or as part of a name such as `home_phone` or `homePhone`."""
-    latin = sorted(word for word in words(listing) if word[0].isascii())  # RE2 shares sorted prefixes.
+    latin = sorted(word for word in words(listing) if word[0].isascii())
     humps = "|".join(f"{word[0].upper()}(?i:{word[1:]})" for word in latin)
     other = [f"(?i:{word})" for word in words(listing) if not word[0].isascii()]
     # A lone `i` is no first half of a name: an iPhone is not a phone number.
@@ -28,23 +28,33 @@ def label(listing: str) -> str:
 _FILLER = any_of("""
     s numbers? num nums no nr nbr n[°ºo] nummer num[eé]ro value is was are my our your his her their the new
     home work office main primary secondary direct now e164 ist lautet est es [eéè] de du
+    bancaire bancaria cr[eé]dito? d[eé]bito?
     号码 號碼 号 號 是 为 為 番号 は 번호 는 은 номер
 """)
 _LINK = any_of("is are was at on to via under as ist unter am est au le es al el il em [eéè] op na по")
 _MARK = r"""[ \t"'`:=#>*|(\[—-]"""
-_CLOSING = r"""(?:["']\]|\]=|[.?)]| ?\([A-Za-z/. -]{1,12}\)|_?\d["']?[:=])"""
-_LEAD_IN = rf"{_CLOSING}?{_MARK}*?(?:\r?\n{_MARK}*?)?"
+_NEXT_CELL = r"</(?:t[dh]|dt|b|strong|label|span)>(?:\s*<(?:td|dd|span)>)?"
+_CLOSING = rf"""(?:{_NEXT_CELL}|["']\]|\]=|[.?)]| ?\([A-Za-z/. -]{{1,12}}\)|_?\d["']?[:=])"""
+_LEAD_IN = rf"{_CLOSING}?{_MARK}*?(?:(?::\**\r?\n)?\r?\n{_MARK}*?)?(?:[Ii]t(?:'s|’s| is) )?"
 
-NEXT = rf"""(?:(?:[ _./'’-]|\. |["']?:? ?[{{ ]["']?)?{_FILLER})*{_LEAD_IN}"""
+FILLERS = rf"""(?:(?:[ _./'’-]|\. |["']?:? ?[{{ ]["']?)?{_FILLER})*"""
+"""What a label may go on with: ` number`, `_no`."""
+
+NEXT = f"{FILLERS}{_LEAD_IN}"
 """What stands between a label and its value: `number is `, `": "`, `_no=`."""
 
-LATER = rf"(?:'s)?(?:(?: {LETTER}+(?:'s)?){{0,4}} {_LINK}[ :]{_MARK}*?|(?: number,?)?(?: {LETTER}+){{1,5}}: )"
+LATER = rf"(?:'s)?(?:(?: {LETTER}+(?:'s)?){{0,4}} {_LINK}[ :]{_MARK}*?|(?: number,?)?(?: {LETTER}+){{1,5}} ?: )"
 """A few words that lead on to a value: ` for the branch is `."""
 
 
 def cued(listing: str, value: str) -> str:
     """A pattern for a value that one of the words introduces."""
     return f"{label(listing)}(?:{NEXT}|{LATER})({value})"
+
+
+def padded(value: str) -> str:
+    """What a stream waits on for a cued value. The cue is context, as long as no padding pushes it out of reach."""
+    return rf"(?:{_MARK}|\s)*(?:{value})"
 
 
 def _backwards(plain_words: Iterable[str]) -> str:
@@ -87,3 +97,10 @@ names_a_thing = Label(_THINGS).precedes
 
 names_something_else = Label(OTHER_LABELS).precedes
 """The same, or as an id, a time or a size, which are bare digits."""
+
+_ONLY_MENTIONED = re.compile(r"\b(?:for|of|on|with) (?:th(?:e|is|at)|my|y?our) [a-z]+(?::| is| was) \Z")
+
+
+def overrules_cue(text: str, start: int) -> bool:
+    """Whether a nearer label takes a number from its cue: in `phone order 7`, not in `phone for this order: 7`."""
+    return names_something_else(text, start) and not _ONLY_MENTIONED.search(text, max(0, start - 40), start)

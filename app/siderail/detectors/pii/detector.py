@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from siderail.detectors.allow import AllowList
 from siderail.detectors.folding import fold
@@ -66,7 +67,9 @@ class PiiDetector:
         gate = "" if patterns else "|".join(_GATES.get(entity, r"\d") for entity in entities)
         self._scanner = NeighbourScanner([*_own_rules(patterns or {}), *chosen], allow, gate=gate)
         labels = " ".join([OTHER_LABELS, *(_LABELS.get(entity, "") for entity in entities)])
-        self._cue = Regex(rf"{label(labels)}(?i:[ _-]?(?:code|id))?(?:{NEXT}|{LATER})\z")
+        cue = Regex(rf"{label(labels)}(?i:[ _-]?(?:code|id))?(?:{NEXT}|{LATER})\z")
+        self.is_cue = lru_cache(1024)(lambda name: cue.search(encode(f"{fold(name).text}: "))[0] >= 0)
+        """Whether a value should be scanned as `label: value`, because the label speaks for or against it."""
 
     def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
         return self._scanner.scan(texts)
@@ -74,17 +77,12 @@ class PiiDetector:
     def settled(self, text: str) -> int:
         return self._scanner.settled(text)
 
-    def is_cue(self, label: str) -> bool:
-        """Whether a value should be scanned as `label: value`, because the label speaks for or against it."""
-        name = label if label.isascii() else fold(label).text
-        return self._cue.search(encode(name) + b": ")[0] >= 0
-
 
 def _own_rules(patterns: Mapping[str, str]) -> list[Rule]:
     for pattern in patterns.values():
         checked(pattern)
     judge = _outside_placeholders([*ENTITIES, *patterns, "secret", "redacted", "person", "location", "organization"])
-    return [Rule(name, name, pattern, judge, ahead=32, whole=True) for name, pattern in patterns.items()]
+    return [Rule(name, name, pattern, judge, ahead=32, authored=True) for name, pattern in patterns.items()]
 
 
 def _outside_placeholders(kinds: Sequence[str]) -> Judge:

@@ -22,6 +22,7 @@ _UNSPACED_ENDINGS = (
 )
 
 _LOCAL = f"(?:[{_SPACED}][{_SPACED}._+'-]*|[{_UNSPACED}]{{1,16}})"
+_QUOTED = r'"[\w.+-]+(?: [\w.+-]+)?"'
 _LABEL = f"(?:[{_SPACED}][{_SPACED}-]*|[{_UNSPACED}]{{1,16}})"
 _ENDING = f"(?:xn--[0-9a-z-]+|[A-Za-z]{{2,}}|[{_ACCENTED}]{{2,}}|{_UNSPACED_ENDINGS})"
 
@@ -88,8 +89,9 @@ RULES = (
     Rule(
         "email",
         "email",
-        rf"{_LOCAL}@(?:{_LABEL}\.)+{_ENDING}",
+        rf"(?:{_LOCAL}|{_QUOTED})@(?:{_LABEL}\.)+{_ENDING}",
         _judge,
+        sign=r"\S@",
         hits=(
             "dana.o'neil+news@mail.example.co.uk",
             "josé@exämple.es",
@@ -98,6 +100,7 @@ RULES = (
             "请发到dana@example.com谢谢",
             "mailto:dana@example.photography?subject=hi",
             "12345@163.com",
+            '"dana lee"@example.com',
         ),
         misses=(
             "react@18.2.0",
@@ -116,6 +119,7 @@ RULES = (
         "email spelled out",
         "email",
         rf"[0-9A-Za-z][0-9A-Za-z._+-]*{_AT}(?:[0-9A-Za-z-]+{_DOT})+[A-Za-z]{{2,}}",
+        sign=_AT,
         hits=("dana [at] example [dot] com", "dana(at)example.org"),
         misses=("meet at example.com", "items[at] = 1"),
     ),

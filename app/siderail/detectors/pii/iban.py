@@ -29,6 +29,8 @@ COUNTRIES = {
 }
 
 _GAP = r"(?:[ .-]|  | ?\r?\n)?"
+_LEAD = r"(?:\b|_|(?i:iban))"
+_START = rf"{_LEAD}(?:[A-Za-z]{{2}}|[A-Z]{{2}} )\d\d"
 _AS_NUMBER = str.maketrans({letter: str(value) for value, letter in enumerate(string.ascii_uppercase, 10)})
 _GAPS = b" .-\r\n"
 
@@ -51,7 +53,7 @@ def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _pattern() -> str:
-    return rf"(?:\b|_|(?i:iban))(?:{'|'.join(_shape(*entry) for entry in COUNTRIES.items())})(?:\b|_)"
+    return rf"{_LEAD}(?:{'|'.join(_shape(*entry) for entry in COUNTRIES.items())})(?:\b|_)"
 
 
 RULES = (
@@ -60,6 +62,8 @@ RULES = (
         "iban",
         _pattern(),
         _judge,
+        sign=rf"{_START}(?:{_GAP}[A-Za-z])*{_GAP}\d",
+        held=rf"{_START}(?:{_GAP}[0-9A-Za-z]){{0,{max(COUNTRIES) - 4}}}_?",
         hits=(
             "NL91ABNA0417164300",
             "to GB29 NWBK 6016 1331 9268 19.",

@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
+from siderail.detectors.pii.columns import in_columns
 from siderail.detectors.pii.cues import cued, names_a_thing, words
 from siderail.detectors.pii.tokens import AHEAD, START, goes_on
 from siderail.detectors.scanner import CONTEXT, Rule
@@ -88,6 +89,8 @@ def _tests(scheme: Scheme) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern
 
 def _passes(scheme: Scheme, number: str) -> bool:
     module = import_module(f"stdnum.{scheme.module}")
+    if scheme.module == "cn.ric":  # Its `is_valid` also wants a county from a list that lacks many.
+        return bool(module.calc_check_digit(compact := number.translate(_SEPARATORS)) == compact[-1])
     # Some schemes read the separator, which tells the century.
     return bool(module.is_valid(number) or module.is_valid(number.translate(_SEPARATORS)))
 
@@ -114,13 +117,20 @@ def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             return
 
 
-RULES = (
+_IN_TEXT = (
     Rule(
         "national id in its printed form",
         "national_id",
         rf"{START}({'|'.join(scheme.printed for scheme in SCHEMES if scheme.printed)})\b",
         _judge_printed,
-        hits=("RSSMRA85T10A562S", "12345678Z", "390.533.447-05", "756.9217.0769.85", "131052-308T"),
+        hits=(
+            "RSSMRA85T10A562S",
+            "12345678Z",
+            "390.533.447-05",
+            "756.9217.0769.85",
+            "131052-308T",
+            "440203197005222491",
+        ),
         misses=("RSSMRA85T10A562T", "12345678A", "390.533.447-06", "order 12345678Z"),
         ahead=AHEAD,
     ),
@@ -137,4 +147,8 @@ RULES = (
         misses=("111222333", "BSN 111222334", "PESEL 111222333"),
         ahead=AHEAD,
     ),
+)
+RULES = (
+    *_IN_TEXT,
+    in_columns(_IN_TEXT, LABELS, hits=("name,BSN\nDana,111222333",), misses=("name,BSN\nDana,111222334",)),
 )

@@ -14,7 +14,7 @@ from siderail.detectors.view import Rewrite, View
 
 _ROUNDS = 8
 _REACH = 4
-_NEIGHBOUR = re.compile(rf"-?[A-Za-z]|.{{0,{_REACH - 1}}}[\d@]").match
+_NEIGHBOUR = re.compile(rf"[:：-]?[A-Za-z]|.{{0,{_REACH - 1}}}[\d@]").match
 _TRAILING_FIGURES = Regex(rf"[+(A-Za-z]*(?:[\p{{Nd}}@](?:,|[ ()./:_+-]{{0,{_REACH}}}))+\z")
 _BREAK = re.compile(r"""[ .)]?(?:[\r\n\t;|"']|, )|(?<=,) """)
 
@@ -30,21 +30,18 @@ class NeighbourScanner(Scanner):
         return found
 
     def settled(self, text: str) -> int:
-        cut = self._settled_in_each_round(text)
+        cut, spans = super().settled(text), super().scan([text]).get(0, [])
+        for view, more in self._rounds(text, spans):
+            masked_cut = super().settled(view.text)
+            cut, spans = min(cut, view.source_span(masked_cut, masked_cut)[0]), more
         for _ in range(_ROUNDS):
+            cut = next((start for start, end, _ in spans if start < cut < end), cut)
             # Figures just before the cut wait for what comes after it to be judged.
             figures = _TRAILING_FIGURES.start(text[:cut])
             if figures == cut or _BREAK.match(text, cut):
                 return cut
             cut = self._clear_of_matches(text, figures)
         return 0
-
-    def _settled_in_each_round(self, text: str) -> int:
-        cut = super().settled(text)
-        for view, _ in self._rounds(text, super().scan([text]).get(0, [])):
-            masked_cut = super().settled(view.text)
-            cut = min(cut, view.source_span(masked_cut, masked_cut)[0])
-        return cut
 
     def _rounds(self, text: str, spans: list[Span]) -> Iterator[tuple[View, list[Span]]]:
         """Each masked reading of the text, with all that is found up to then."""

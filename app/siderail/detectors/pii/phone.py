@@ -1,6 +1,7 @@
 """Phone numbers: with a country code, in a shape that only phones have, or beside a cue word."""
 
-from siderail.detectors.pii.cues import LETTER, NEXT, any_of, cued, label
+from siderail.detectors.pii.columns import in_columns
+from siderail.detectors.pii.cues import LETTER, NEXT, any_of, cued, label, padded
 from siderail.detectors.pii.phone_judges import (
     EXTENSION,
     NUMBER,
@@ -16,27 +17,31 @@ from siderail.detectors.scanner import Rule
 _NOUNS = """
     phone telephone tel tele ph mobile mob cell cellphone cellular fax landline hotline helpline whatsapp
     msisdn wa[.]me/ sms caller caller~id callback~number contact~number contact~no my~number desk: portable:
-    t[eé]l[eé]fono t[eé]l[eé]phone tél telefon telefone telefoon tlf tfno m[oó]vil celular cellulare
-    handy mobil mobiel ruf~nummer puhelin mon~num[eé]ro mi~n[uú]mero meine~nummer điện~thoại
-    тел телефон[ауе]? моб мобильный τηλ τηλέφωνο هاتف جوال טלפון फ़ोन फोन मोबाइल โทร เบอร์
+    t[eé]l[eé]fono t[eé]l[eé]phone tél telefoon tlf tfno m[oó]vil celular cellulare
+    telefon(?:[eiu]|ico|ní|ska|~numaram|~numarası)?
+    handy mobil mobiel ruf~nummer puhelin puh[.] mon~num[eé]ro mi~n[uú]mero meine~nummer điện~thoại
+    тел телефон[ауе]? моб мобильный τηλ τηλέφωνο τηλεφώνου هاتف جوال טלפון फ़ोन फोन मोबाइल โทร เบอร์
     电话 電話 手机 手機 携帯 传真 联系方式 致电 拨打 전화 휴대폰 핸드폰 연락처 📞 ☎ 📱
 """
 # These have other meanings, in code above all, so they count only in a sentence.
 _CALLING = """
     call ring dial text anrufen appelez(?:-moi)? appelle(?:-moi)? ll[aá]mame llame llamar chiamami chiama
-    ligue bel zadzwoń звоните позвони(?:те)?
+    ligue ligar bel zadzwoń звоните позвони(?:те)?
 """
 _REACHING = """
     calls called calling dialed dialled texted messages? reach reached reachable contact contacted answering
-    available ruf(?:en)? erreichbar erreichen joignable
+    available ruf(?:en)? erreichbar erreichen joignable joindre contacte[rz] contactar(?:nos|me)?
+    contattar[ec]i? bereikbaar bereiken kontakta kontaktieren
 """
-_WHERE = any_of("at on to via under unter au al no op na pod(?:~numer)? по")
+_WHERE = any_of("at on to via under unter au al no op na på para en~el (?:al|il)~numero pod(?:~numer)? по(?:~номеру)?")
 _AFTER_VERB = rf"(?: {LETTER}+(?:'s)?){{0,4}} (?:{_WHERE}|(?i:me|us|him|her|them|back))(?::|: | )[(*]*?"
 LABELS = f"{_NOUNS} contact call"
 
 # At least seven digits, so that the first pass sets most numbers aside.
 _LONG_NUMBER = rf"\+?\(?\+?\d(?:[ ()./-]{{0,3}}\d){{6,}}{EXTENSION}"
-_NUMBERS = rf"""{_LONG_NUMBER}(?:(?:["']?[,;] ?["']?| or | and ){_LONG_NUMBER})*"""
+_ANOTHER = rf"""(?:["']?[,;] ?["']?| or | and ){_LONG_NUMBER}"""
+_NUMBERS = f"{_LONG_NUMBER}(?:{_ANOTHER})*"
+_HELD = padded(f"{_LONG_NUMBER}(?:{_ANOTHER})?")
 
 _SHAPES = "|".join(
     (
@@ -63,13 +68,14 @@ _LOOSER_SHAPES = "|".join(
 )
 _KINDS_OF_LINE = any_of("office fax mobile cell home work phone tel")
 
-RULES = (
+_IN_TEXT = (
     Rule(
         "phone with a country code",
         "phone",
         rf"(?:^|[^0-9A-Za-z+)\]]|{label(_NOUNS)})(\(?\+ ?\(?[1-9](?:[ ()./-]{{0,3}}\d){{7,}}{EXTENSION})"
         rf"|{START_OF_RUN}((?:00|011[ -])[1-9]\d{{0,2}}[ -](?:\(0\) ?)?\d(?:[ -]?\d){{6,11}})\b",
         judge_international,
+        sign=r"\+ ?\(?[1-9][ ()./-]*\d|(?:^|[^0-9 ]) *(?:00|011[ -])[1-9]\d{0,2}[ -][\d(]",
         hits=(
             "+44 20 7946 0958",
             "+12025550143",
@@ -95,6 +101,7 @@ RULES = (
         misses=(
             "2025550143",
             "ORD-202-555-0143",
+            "100-200-3000 ms",
             "202-555-0143-77",
             "Order no. 202-555-0143",
             "1.202.555.0143.9",
@@ -129,9 +136,12 @@ RULES = (
         "phone",
         cued(_NOUNS, _NUMBERS),
         judge_named,
+        held=_HELD,
         hits=(
             "Tel. 2025550143",
             "homePhone: 555 0143",
+            "Telephone:\n\n2025550143",
+            "Your phone number?\nIt's 2025550143",
             "手机号13800138000",
             "the phone for our shop is 91 234 56 78",
         ),
@@ -144,6 +154,7 @@ RULES = (
         rf"(?:{label(_CALLING)} |{label(_CALLING + _REACHING)}{_AFTER_VERB})({_NUMBERS})"
         rf"|{label('contact call')}{NEXT}(\d{{2,5}}(?:[ -]\d{{2,8}}){{1,4}}|\d{{10,11}}\b)",
         judge_spoken,
+        held=_HELD,
         hits=("call me on 2025550143", "You can reach our desk at 612 345 678", "Contact: 98765 43210"),
         misses=(
             '"text": "2025550143"',
@@ -158,7 +169,32 @@ RULES = (
         "phone",
         rf"{START_OF_RUN}({NUMBER})(?: ?\({_KINDS_OF_LINE}\)|[ -]{_KINDS_OF_LINE} ?(?:[\r\n,.;|/)\x22\\]|$))",
         judge_spoken,
+        sign=rf"\d[ (-]+{_KINDS_OF_LINE}",
         hits=("555 0143 (mobile)", "91 234 56 78 office\n"),
         misses=("1 250 300 mobile users", "2025-2026 office"),
+    ),
+    Rule(
+        "phone in a signature or an EDI segment",
+        "phone",
+        rf"(?:(?m:^)|\| )[MTP][:.] (\d{{2,5}}(?:[ .-]\d{{2,8}}){{1,4}}|0\d{{9,10}})\b"
+        rf"|\*(?:TE|FX|CP|HP|WP)\*({_LONG_NUMBER})|COM\+\??({_LONG_NUMBER}):(?:TE|FX|AL)",
+        judge_named,
+        sign=r"[MTP][:.] \d|\*[A-Z]{2}\*|COM\+",
+        hits=("Dana\nM: 98765 43210", "PER*IC*DANA*TE*2025550143~", "COM+2025550143:TE'"),
+        misses=("T: 1767225600", "P: 0.123456789", "REF*PO*2025550143~"),
+        ahead=AHEAD,
+    ),
+)
+RULES = (
+    *_IN_TEXT,
+    in_columns(
+        _IN_TEXT,
+        _NOUNS,
+        hits=(
+            'name,phone,city\n"Lee, Dana",2025550143,Leeds',
+            "| Name | Mobile no. |\n|---|---|\n| Dana | 9876543210 |",
+            "name\tkind\ttel\r\nLee\tmobile\t\r\nDana\thome\t2025550143",
+        ),
+        misses=("phone,order\nnone,2025550143", "id,phone_id\n1,2025550143", "day,mobile\n2026-03-09,12.5"),
     ),
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from siderail.detectors.pii.cues import Label, names_a_thing, names_something_else
+from siderail.detectors.pii.cues import Label, names_a_thing, overrules_cue
 from siderail.detectors.pii.dialling import Plan, plan_of
 from siderail.detectors.pii.tokens import GROUP, digits_of, goes_on, more_figures
 
@@ -20,13 +20,17 @@ _NOT_A_PHONE = re.compile(
     rf"|{_DAY}([./-]){_DAY}\3[0-9]{{2}}(?= )"
     rf"|[0-9]{{1,2}}[.][0-9]{{2}} ?- ?[0-9]{{1,2}}[.][0-9]{{2}}(?![.]?[0-9])"
     r"|(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}[0-9]{1,3}(?!\.)|[0-9]{1,2}\.[0-9]+\Z|[0-9]+\.[0-9]{1,2}\Z|[1-9][0-9]*\.[0-9]{5,}\Z"
+    rf"|{_YEAR}\.[0-9]{{2}}\.[0-9]{{3}}\Z|[0-9]{{1,3}}\.[0-9]{{4,}}(?= -?[0-9]+\.)"  # A DOI's end, a position
     r"|[1-9][0-9]{0,2}(?:[ .]000)+\Z)(?![0-9])"
 )
 _TIMESTAMP = re.compile(rf"1[5-9][0-9]{{8}}(?:[0-9]{{3}})?|{_YEAR}[01][0-9][0-3][0-9](?:[0-9]{{6}})?")
-_UNIT = re.compile(r" ?(?:[$€£%]|(?i:usd|eur|gbp|euros?|dollars|bytes|[kmg]i?b|[mnu]s|times|users|rows)\b)")
+_UNIT = re.compile(
+    r" ?(?:[$€£%](?![0-9])|(?:(?i:usd|eur|gbp|euros?|dollars|bytes|[kmg]i?b)|[mnu]s|times|users|rows)\b)"
+)
 _PERSON = re.compile(r"(?i)\b(?:me|us|him|her|them|please|mich|moi|ll[aá]mame|chiamami)\b")
 _PAUSE = re.compile(r" [/-] (?=[0-9(][0-9 ()-]{8})|\. ")
 _SPACE = re.compile("(?<=[0-9])[ /]")
+_MACHINE_CALL = re.compile(r"(?i)\b(?:g?rpc|ipc|api|http|system|function|method|tool|remote) call[ :=#]+\Z")
 _CALLER_ID = Label("caller")
 _HEX_BEFORE = re.compile(r"(?:\b[0-9A-Fa-f]{2} ){2}\Z")
 
@@ -73,8 +77,12 @@ def _end_within(text: str, start: int, stop: int, plan: Plan) -> int | None:
     return None
 
 
+def _is_figure(text: str, start: int, end: int) -> bool:
+    return names_a_thing(text, start) or _UNIT.match(text, end) is not None
+
+
 def judge_shaped(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if not (goes_on(text, end) or ("(" not in text[start:end] and names_a_thing(text, start))):
+    if not (goes_on(text, end) or ("(" not in text[start:end] and _is_figure(text, start, end))):
         yield start, end
 
 
@@ -86,7 +94,7 @@ def judge_national(text: str, start: int, end: int) -> Iterator[tuple[int, int]]
     size = sum(map(len, groups))
     if not (8 if "(" in value else 10 if len(groups) < 4 and len(groups[0]) > 3 else 9) <= size <= 12:
         return
-    if _NOT_A_PHONE.match(value) or more_figures(text, end) or _UNIT.match(text, end):
+    if _NOT_A_PHONE.match(value) or more_figures(text, end):
         return
     if _HEX_BEFORE.search(text, max(0, start - 7), start):
         return
@@ -97,7 +105,7 @@ def judge_national(text: str, start: int, end: int) -> Iterator[tuple[int, int]]
 
 
 def judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if names_something_else(text, start) and not _CALLER_ID.precedes(text, start):
+    if overrules_cue(text, start) and not _CALLER_ID.precedes(text, start):
         return
     for number in _ONE_NUMBER.finditer(text, start, end):
         first, last = number.span()
@@ -131,9 +139,10 @@ def _end_of_number(text: str, start: int, end: int) -> int | None:
 
 
 def judge_spoken(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    value = text[start:end]
-    # "Sent a message to 4711042" and "reached at 1767225600" are lines of a log.
-    if not (value.isdigit() and (len(value) < 9 or _TIMESTAMP.fullmatch(value))) or _PERSON.search(
-        text, max(0, start - 24), start
-    ):
+    value, lead = text[start:end], max(0, start - 24)
+    # "Sent a message to 4711042", "reached at 1767225600" and "RPC call 2025550143" are lines of a log.
+    logged = value.isdigit() and (
+        len(value) < 9 or _TIMESTAMP.fullmatch(value) or _MACHINE_CALL.search(text, lead, start)
+    )
+    if not logged or _PERSON.search(text, lead, start):
         yield from judge_named(text, start, end)

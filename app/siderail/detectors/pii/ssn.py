@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 
-from siderail.detectors.pii.cues import cued, names_a_thing, names_something_else
+from siderail.detectors.pii.columns import in_columns
+from siderail.detectors.pii.cues import cued, names_a_thing, overrules_cue, padded
 from siderail.detectors.pii.tokens import AHEAD, START, START_OF_RUN, goes_on, more_figures
 from siderail.detectors.scanner import Rule
 
-LABELS = "ssn ss# ss~no social~security social~sec itin my~social"
+LABELS = """
+    ssn ss# ss~no social~security social~sec itin my~social taxpayer~id(?:entification)? ref[*]sy
+    sozialversicherungs~nummer segur(?:o|idad)~social s[eé]curit[eé]~sociale previdenza~sociale
+"""
+_NINE_DIGITS = r"\d{3}(?:[ .-]| - )?\d\d(?:[ .-]| - )?\d{4}\b"
 
 
 def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -18,11 +23,11 @@ def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if text[start : start + 3] != "000" and not (goes_on(text, end) or names_something_else(text, start)):
+    if text[start : start + 3] != "000" and not (goes_on(text, end) or overrules_cue(text, start)):
         yield start, end
 
 
-RULES = (
+_IN_TEXT = (
     Rule(
         "ssn",
         "ssn",
@@ -35,10 +40,19 @@ RULES = (
     Rule(
         "ssn after a cue",
         "ssn",
-        cued(LABELS, r"\d{3}(?:[ .-]| - )?\d\d(?:[ .-]| - )?\d{4}\b"),
+        rf"{cued(LABELS, _NINE_DIGITS)}|\b(\d{{9}}) is my (?i:ssn|social)",
         _judge_named,
-        hits=("SSN 536904399", "my social security number is 536.90.4399", "customerSsn: 912-70-4399"),
+        held=padded(rf"{_NINE_DIGITS}(?: is my (?i:ssn|social))?"),
+        hits=(
+            "SSN 536904399",
+            "my social security number is 536.90.4399",
+            "customerSsn: 912-70-4399",
+            "REF*SY*536904399~",
+            "número de seguro social 536904399",
+            "536904399 is my SSN",
+        ),
         misses=("536904399", "SSN 5369043991", "SSN 000-00-0000"),
         ahead=AHEAD,
     ),
 )
+RULES = (*_IN_TEXT, in_columns(_IN_TEXT, LABELS, hits=("name;ssn\nDana;536904399",), misses=("ssn;order\n;536904399",)))

@@ -2,13 +2,13 @@
 
 from siderail.detectors.allow import AllowList
 from siderail.detectors.scanner import Scanner
-from siderail.detectors.secrets import assignments, private_keys, prose, requests, tokens
+from siderail.detectors.secrets import assignments, listings, private_keys, prose, requests, tokens
 from siderail.detectors.secrets.names import is_secret_name
 from siderail.detectors.secrets.values import is_secret_value
 
 __all__ = ["RULES", "SecretDetector", "is_secret_name", "is_secret_value"]
 
-RULES = (*tokens.RULES, *private_keys.RULES, *assignments.RULES, *prose.RULES, *requests.RULES)
+RULES = (*tokens.RULES, *private_keys.RULES, *assignments.RULES, *listings.RULES, *prose.RULES, *requests.RULES)
 
 
 class SecretDetector(Scanner):

@@ -10,13 +10,15 @@ from siderail.detectors.secrets.values import SCHEME, fits, is_generated, is_pla
 _QUOTE = "[\"']"
 # What may close a name, as in `"password"`, `env["PASSWORD"]`, `password[]` and `**Password**`.
 _CLOSED = r"""["'`*\[\]]{0,3}[ \t]*"""
-_ASSIGNED = rf"{_CLOSED}(?:=>|:=|\?=|:-|[:=])(?:\*\*)?[ \t]*"
+_ASSIGNED = rf"{_CLOSED}(?:=>|:=|\?=|:-|<- |-> |[:=])(?:\*\*| !!str)?[ \t]*"
 _VALUE_FIELD = rf"{_QUOTE}?,?\s*{_QUOTE}?[Vv]alue{_QUOTE}? ?[:=] ?"
 _BEFORE_A_STRING = (
     rf"""(?:{_QUOTE}:| =)\r?\n[ \t]*""",
     rf"{_ASSIGNED}(?:(?:new )?(?:Secret\w*|String|Some)(?:::\w+)?\()?",
     r"(?:: ?(?:&'static )?[\w&\[\]|?.]+(?: \| \w+)*| string) = ",
     _VALUE_FIELD,
+    r'"(?: [\w-]+="[^"\n]*"){1,3} value=',  # An HTML input.
+    r'" \{\s+(?:\w+ +=[^\n]+\s+){0,3}default += ',  # A Terraform variable.
     r"""["')\]]{0,2} (?:===?|\|\||\?\?|or) """,
     rf"{_QUOTE}, ?|[( ]| {COPULA}:? ",
 )
@@ -35,12 +37,14 @@ _BETWEEN_STRINGS = re.compile(r"[,;)\]}]+(?: |$)|[+.,]\$?[\w.()\[\]]*[+.,]$|[,:]
 _CALL_THAT_SETS = re.compile(r"(?:^|\.)(?:set|with)[A-Za-z_]+$")
 _NEXT_FIELD = re.compile(r"[;&,|](?:amp;)?[A-Za-z_][a-zA-Z_.-]*[=:]|</[A-Za-z]|<br")
 _NEXT_PARAMETER = re.compile(r"[&#>]|</")
+_PREFIXED_STRING = re.compile(r"""[bruf]{1,2}["']""")
 _FIELD = re.compile(r"[a-z_.]{2,}=[^=]")
 
 
 def _sort_for(value: str, found: Found) -> Holds:
     """Some doubtful names are settled by how they and their value are written."""
-    if found.name.lower() == "pass" and found.rest["link"].strip() and is_chosen(value):
+    is_test_result = found.name == "PASS" and found.rest["link"] == ": "
+    if found.name.lower() == "pass" and not is_test_result and found.rest["link"].strip() and is_chosen(value):
         return Holds.PASSWORD
     if found.name.endswith("_TOKEN") and found.rest["link"] == "=":
         return Holds.KEY
@@ -76,7 +80,7 @@ def _read_bare(found: Found) -> Stretch:
     value = trimmed(written)
     if not fits(value, name, Holds.KEY if scheme else _sort_for(value, found)):
         return None
-    if link != "=" and _FIELD.match(value):
+    if (link != "=" and _FIELD.match(value)) or _PREFIXED_STRING.match(value):
         return None
     tight = link == "=" and not written.endswith((",", ")"))
     if scheme or in_query or link == ":-" or (tight and (name.isupper() or name[0] == "-" or found.opener == ";")):
@@ -105,7 +109,8 @@ RULES = (
         NAME,
         rf"""(?P<link>{"|".join(_BEFORE_A_STRING)})[bruf@]?(?:""|'')?(?P<value>{_STRING})""",
         _read_quoted,
-        sign=rf"""{_CLOSED}[:=?,()|]|{_VALUE_FIELD}| string|["'\]]* or | (?:{COPULA}:? )?[bruf@]?["'`“‘]""",
+        sign=rf"""{_CLOSED}(?:[:=?,()|]|<- |-> )|{_VALUE_FIELD}|" [{{a-z]"""
+        rf"""| string|["'\]]* or | (?:{COPULA}:? )?[bruf@]?["'`“‘]""",
         hits=(
             'key = process.env.API_KEY || "«<alnum 32>»"',
             'var password string = "«<alnum 12>»"',
@@ -127,6 +132,9 @@ RULES = (
             '<add key="ApiKey" value="«<hex 32>»" />',
             '[{"name": "DB_PASSWORD", "value": "«tulip»"}]',
             "ALTER ROLE app WITH PASSWORD '«<alnum 10>»';",
+            'variable "db_password" {\n  type    = string\n  default = "«<alnum 12>»"\n}',
+            '<input name="password" type="hidden" value="«<alnum 12>»">',
+            'password <- "«<alnum 12>»"',
             'MAPS_KEY = "«<alnum 30>»"',
             'password="«<alnum 12>»',
         ),
@@ -150,7 +158,7 @@ RULES = (
         rf"(?P<link>: [|>]-?\r?\n +|{_ASSIGNED}|{_VALUE_FIELD})(?:(?P<scheme>{SCHEME}) +)?"
         rf"{_BARE}(?P<after>[ \t]?[^\n]?)",
         _read_bare,
-        sign=rf"{_CLOSED}[:=?]|{_VALUE_FIELD}",
+        sign=rf"{_CLOSED}(?:[:=?]|<- |-> )|{_VALUE_FIELD}",
         hits=(
             "user=app password=«tulip» db=shop",
             "DB_PASSWORD=«correct_horse.battery»",
@@ -174,6 +182,7 @@ RULES = (
             "client_secret: >-\n  «<url 40>»",
             "密码：«tulip2031»，谢谢",
             "PIN: «4821»",
+            "secret_key: !!str «<alnum 30>»",
         ),
         misses=(
             "auth: request_id=<uuid 36>",
@@ -189,18 +198,24 @@ RULES = (
             "Authorization: Bearer $TOKEN\nAuthorization: Bearer [SECRET]\npassword=[EMAIL_1]",
             "DB_PASSWORD=\nPORT=8080",
             "password=********",
+            "Token: 0x<hex 40>",
+            'access_token = f"test_access_token_{secrets.token_hex(32)}"',
+            "--- PASS: TestLogin8 (0.01s)",
+            "token=Token{<hex 7> ActivityRecord} PublicKeyToken=<hex 16>",
             "[SECRET]: <alnum 20>",
         ),
     ),
     named_rule(
         "XML element",
         NAME,
-        r'(?:"?>|</key>\s*<string>|</name>\s*<value>)\s*(?:<!\[CDATA\[)?(?P<value>[^\s<>\]]+)(?:\]\]>)?\s*</',
+        r'(?:(?:"|(?: [\w:]+="[^"<>\n]*")+)?>|</key>'
+        r"\s*<string>|</name>\s*<value>)\s*(?:<!\[CDATA\[)?(?P<value>[^\s<>\]]+)(?:\]\]>)?\s*</",
         _read_element,
-        sign='"?[<>]',
+        sign=r'"?[<>]| [\w:]+="',
         hits=(
             '<entry key="password">«<alnum 12>»</entry>',
             "<db:Password>«tulip»</db:Password>",
+            '<wsse:Password Type="PasswordText">«tulip»</wsse:Password>',
             "<key>ApiKey</key>\n<string>«<hex 32>»</string>",
         ),
         misses=(
@@ -211,13 +226,14 @@ RULES = (
     ),
     named_rule(
         "option or directive",
-        rf"(?:--|ENV )[\w-]*(?:{NAME})",
+        rf"(?:--|ENV )[\w-]*(?:{NAME})|-(?:src|dest)?(?:store|key)pass",
         f" +{_BARE}",
         _read_argument,
         sign=" ",
         hits=(
             "deploy --api-key «<alnum 24>» --password «tulip7»",
             "ENV DB_PASSWORD «<alnum 12>»",
+            "keytool -list -storepass «<alnum 12>7a»",
         ),
         misses=("--password PASSWORD  the password", "--password --verbose", "pass --password instead"),
     ),

@@ -6,7 +6,7 @@ right after each name, and a value that is turned down cannot swallow the next o
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from siderail.detectors.scanner import Rule
@@ -14,15 +14,23 @@ from siderail.detectors.secrets.names import KEY_KINDS, PASSWORD_WORDS, QUALIFIE
 from siderail.detectors.secrets.rule import Stretches, before, secret_rule
 
 # These find the end of whatever may be a secret's name. `holds` then judges the whole of it.
-PASSWORD = f"(?i:{'|'.join(PASSWORD_WORDS)}|pass (?:phrase|code)|pwd?|psk|pin(?:[ _]?code)?|otp|mot de passe)"
-KEY = (
-    f"(?i:(?:{'|'.join(KEY_KINDS)}|app|application|account|client|session|functions)[ _.-]?key"
-    "|secret|(?:page |continuation )?token|auth|authorization|credentials?|bearer|jwt|_pat|密钥|令牌)"
+_PASSWORDS = (*PASSWORD_WORDS, "pass (?:phrase|code)", "pwd?", "psk", "pin(?:[ _]?code)?", "otp", "mot de passe")
+_KEYS = (
+    *(f"{kind}[ _.-]?key" for kind in (*KEY_KINDS, "app", "application", "account", "client", "session", "functions")),
+    *("secret", "token", "page token", "continuation token", "auth", "authorization", "credentials?", "bearer"),
+    *("jwt", "_pat", "密钥", "令牌"),
 )
-_QUALIFIER = rf"(?i:[_-]?(?:{'|'.join(sorted(QUALIFIERS))}))?(?:_?\d\d?)?"
+
+
+def _any_of(*words: str) -> str:
+    return f"(?i:{'|'.join(sorted(words, reverse=True))})"  # RE2 shares sorted prefixes.
+
+
+PASSWORD, KEY = _any_of(*_PASSWORDS), _any_of(*_KEYS)
+_QUALIFIER = rf"(?:[_-]?{_any_of(*QUALIFIERS)})?(?:_?\d\d?)?"
 _VARIABLE = "_KEY|(?:API_KEY|TOKEN|SECRET|PASSWORD)_[A-Z]+"
-NAME = f"(?:{PASSWORD}|{KEY}|(?i:pass)){_QUALIFIER}|{_VARIABLE}"
-COPULA = "(?i:is|was|to|as|be|now|ist|lautet|es|est|è|é)"
+NAME = f"{_any_of(*_PASSWORDS, *_KEYS, 'pass')}{_QUALIFIER}|{_VARIABLE}"
+COPULA = "(?i:is|was|to|as|be|now|ist|lautet|es|est|è|é|är|er|jest)"
 
 _NAME_BACKWARDS = re.compile(r"[A-Za-z0-9_.-]*")
 _KEY_VARIABLE = re.compile(f"(?:{_VARIABLE})$")
@@ -71,6 +79,7 @@ def named_rule(
     return secret_rule(title, pattern, judge, sign=f"(?:{name})(?:{sign})", hits=hits, misses=misses)
 
 
+@lru_cache(256)  # Names are at most `CONTEXT` long, and a log repeats a few of them.
 def _sort(name: str) -> Holds | None:
     if sort := holds(name):
         return sort

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from siderail.detectors.folding import fold
 
@@ -53,7 +54,7 @@ QUALIFIERS = _words(
 )
 
 _ENDINGS = {
-    **dict.fromkeys((*PASSWORD_WORDS, "passwords", "motdepasse"), Holds.PASSWORD),
+    **dict.fromkeys((*PASSWORD_WORDS, "passwords", "motdepasse", "storepass", "keypass"), Holds.PASSWORD),
     **dict.fromkeys(("secret", "apikey", "apikeys", "apitoken", "authtoken", "accesstoken"), Holds.KEY),
     **dict.fromkeys(("secretkey", "accesskey", "privatekey", "appkey", "密钥", "令牌"), Holds.KEY),
 }
@@ -87,6 +88,7 @@ _MOST_SPACES = 4  # With more it is a sentence.
 _LONGEST = 128  # A name is judged by its end.
 
 
+@lru_cache(1024)  # Payloads repeat their keys.
 def is_secret_name(name: str) -> bool:
     """Whether whatever is stored under this key is a secret, in any case style."""
     return holds(name if name.isascii() else fold(name).text) is not None
@@ -108,7 +110,7 @@ def holds(name: str) -> Holds | None:
     if sort := _LAST_TWO_WORDS.get((before, last)):
         return sort
     if last == "token":
-        return None if before in _INNOCENT_TOKENS else Holds.MAYBE_KEY
+        return None if before in _INNOCENT_TOKENS or words[-3:-1] == ["public", "key"] else Holds.MAYBE_KEY
     if last == "pin":
         return None if before in _INNOCENT_PINS else Holds.PASSWORD
     if words == ["pass"]:

@@ -2,9 +2,12 @@
 
 import re
 
+from siderail.detectors.scanner import CONTEXT
 from siderail.detectors.secrets.named import COPULA, KEY, PASSWORD, Found, Stretch, named_rule
 from siderail.detectors.secrets.names import Holds
+from siderail.detectors.secrets.requests import judge_password
 from siderail.detectors.secrets.rule import Stretches, before, secret_rule
+from siderail.detectors.secrets.sentences import is_predicate
 from siderail.detectors.secrets.unquoted import stands_out, trimmed
 from siderail.detectors.secrets.values import fits, is_generated
 
@@ -24,6 +27,7 @@ _EVENT = re.compile(r"(?i)\b(?:[a-z]{2,}ed|sent|reset|link|ok|success\w*|failure
 _STATEMENT = re.compile(r"(?i)(?: is| was| are|(?:changed|reset|updated|rotated) to):?\s+$")
 _TIED = re.compile(rf"(?: {COPULA}|[:,])\s+$")
 _WORDS_BACKWARDS = re.compile(r"(?:\W{0,4}\w+){0,3}")
+_ENDS_IN_A_HASH = re.compile(r"[0-9a-f]{32}$")
 _WORD = re.compile("[A-Za-z]{2}")
 _OTHER_KEYS = re.compile(
     r"(?i)pub|cache|primary|foreign|partition|sort|idempoten|object|routing|site|gpg|host|ssh|s3|dedup|row"
@@ -45,6 +49,7 @@ def _read(found: Found) -> Stretch:
         is_secret &= not found.rest.string.startswith("(", found.rest.end())
     elif value.isdigit():
         is_secret = bool(stated) or found.name in ("PIN", "OTP") or ":" in link or not link.isascii()
+        is_secret |= found.name.lower() == "passcode" and link == " "
     else:
         is_secret = stands_out(value)
     start = found.rest.end("value") - len(opened)
@@ -54,7 +59,7 @@ def _read(found: Found) -> Stretch:
 def _judge_unqualified_key(text: str, start: int, end: int) -> Stretches:
     """Keys of caches and tables are most often hashes or ids, which have one letter case."""
     value, lead = text[start:end], before(text, start, _WORDS_BACKWARDS)
-    mixed_case = value not in (value.lower(), value.upper())
+    mixed_case = value not in (value.lower(), value.upper()) and not _ENDS_IN_A_HASH.search(value[-33:])
     if (mixed_case or " is " in lead) and is_generated(value) and not _OTHER_KEYS.search(lead):
         yield start, end
 
@@ -66,6 +71,24 @@ def _judge_named_afterwards(text: str, start: int, end: int) -> Stretches:
         yield end - len(opened), end - len(opened) + len(value)
 
 
+def _judge_plain_word(text: str, start: int, end: int) -> Stretches:
+    word, lead = text[start:end], text[max(0, start - CONTEXT) : start]
+    if _SOMEONES.search(lead) and not _CONDITION.search(lead) and not is_predicate(word):
+        yield from judge_password(text, start, end)
+
+
+def _judge_chosen(text: str, start: int, end: int) -> Stretches:
+    value = trimmed(text[start:end])
+    if fits(value, "", Holds.PASSWORD) and stands_out(value) and not value.isdigit():
+        yield start, start + len(value)
+
+
+_SOMEONES = re.compile(
+    r"(?im)(?:^|, |\b(?:my|our|your|his|her|their|the)(?: [\w-]+){0,2} )pass\w+(?: for(?: \S+)+)? \w+:? \Z"
+)
+_CONDITION = re.compile(r"(?i)\b(?:if|when|whether|unless|until|once|what|where|how|why|ensure|sure)\b[^.,!?]*\Z")
+_PASSWORD_IS = r"(?i:pass(?:word|code|phrase))(?: for(?: [\w.-]+){1,3})? (?:is|was):? "
+_LOGIN = r"(?i:(?:log|sign) ?in (?:with|as|using)|credentials(?: are|:)|creds:|login:) [a-z][\w.@-]*(?: / |[/:])"
 _NAMED_AFTERWARDS = r" (?:is|as) (?:my|the|our|your) (?:new )?(?i:password|api key|access token)"
 
 RULES = (
@@ -106,6 +129,34 @@ RULES = (
         ),
         misses=("password 2031-01-02", '<password value="required"/>'),
     ),
+    secret_rule(
+        "plain word that is said to be the password",
+        rf"{_PASSWORD_IS}([A-Za-z]{{4,}})(?:[.,!;](?:\s|$)| ?\r?(?m:$)| and | but )",
+        _judge_plain_word,
+        sign=r"(?i:pass(?:word|code|phrase)) (?:for|is|was)",
+        hits=("my password is «tulip»", "The wifi password is «Sunshine», enjoy.", "My password for it was «tulip»."),
+        misses=(
+            "My password is wrong. Your password is unchanged, and the password is expiring.",
+            "It fails if the password is gibberish.",
+            "My password is twelve letters long.",
+        ),
+    ),
+    secret_rule(
+        "passphrase without quotes",
+        r"(?i:pass(?:word|phrase)|(?:seed|recovery) phrase|mnemonic)(?::| is|=) ?([a-z]+(?: [a-z]+){3,})\.?\r?(?m:$)",
+        judge_password,
+        sign=r"(?i:pass(?:word|phrase)|(?:seed|recovery) phrase|mnemonic)(?::| is|=) ?[a-z]+ ",
+        hits=("passphrase: «correct horse battery staple»\nuser: app",),
+        misses=("password: the one you sign in with", "My password is not working any more."),
+    ),
+    secret_rule(
+        "user and password as a pair",
+        rf"{_LOGIN}([!-.0-~]+)(?:\s|$)",
+        _judge_chosen,
+        sign=_LOGIN,
+        hits=("Log in with admin / «Winter2031!» today", "credentials: app:«tulip77»"),
+        misses=("Sign in with Apple/iOS17", "login: https://example.com/a1", "credentials: vault:8200"),
+    ),
     named_rule(
         "key in prose",
         KEY,
@@ -129,9 +180,14 @@ RULES = (
         "key of no stated kind",
         r"""\b(?i:key)(?: is:? |: | ?= ?| )["'`]?([\w+/-]{24,}=*)""",
         _judge_unqualified_key,
-        sign=r"\b(?i:key)[ :=]",
+        sign=r"""\b(?i:key)(?: is:? |: | ?= ?| )["'`]?[\w+/-]{16}""",
         hits=("my key is «<hex 32>».", 'login(key="«<alnum 40>»")'),
-        misses=("evicted key <hex 32>", "The public key is <base64 43>=", "cache key: <alnum 32>"),
+        misses=(
+            "evicted key <hex 32>",
+            "The public key is <base64 43>=",
+            "cache key: <alnum 32>",
+            "restored from key: Linux-node-<hex 64>",
+        ),
     ),
     secret_rule(
         "secret that is named afterwards",

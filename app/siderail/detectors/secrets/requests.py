@@ -6,6 +6,7 @@ from base64 import b64decode, b64encode
 from siderail.detectors.scanner import CONTEXT
 from siderail.detectors.secrets.names import Holds, holds
 from siderail.detectors.secrets.rule import Stretches, secret_rule
+from siderail.detectors.secrets.unquoted import stands_out
 from siderail.detectors.secrets.values import fits, is_generated, is_literal
 
 _PORT = re.compile(r"\d{1,5}[/?,;]")
@@ -20,18 +21,19 @@ _TAKES_PASSWORD = re.compile(
     r"(?:\b(?:mysql\w*|mariadb[\w-]*)\b[^\n|;]* -p"
     r"|(?:\bsshpass|\b(?:login|mongo\w*)\b[^\n|;]*) -p ?"
     r"|\bredis-cli\b[^\n|;]* -a "
-    r"|\b(?:sqlcmd|bcp)\b[^\n|;]* -P ?)[\"']?\Z"
+    r"|\bssh-keygen\b[^\n|;]* -[NP] |\bldap[a-z]+\b[^\n|;]* -w "
+    r"|\b(?:sqlcmd|bcp|zip|unzip)\b[^\n|;]* -P ?)[\"']?\Z"
 )
 
 
-def _judge_password(text: str, start: int, end: int) -> Stretches:
+def judge_password(text: str, start: int, end: int) -> Stretches:
     if fits(text[start:end], "", Holds.PASSWORD):
         yield start, end
 
 
 def _judge_url_password(text: str, start: int, end: int) -> Stretches:
     if not _PORT.match(text, start, end):
-        yield from _judge_password(text, start, end)
+        yield from judge_password(text, start, end)
 
 
 def _judge_generated(text: str, start: int, end: int) -> Stretches:
@@ -61,18 +63,24 @@ def _judge_user_option(text: str, start: int, end: int) -> Stretches:
 
 def _judge_password_option(text: str, start: int, end: int) -> Stretches:
     if _TAKES_PASSWORD.search(text[max(0, start - CONTEXT) : start]):
-        yield from _judge_password(text, start, end)
+        yield from judge_password(text, start, end)
+
+
+def _judge_statement(text: str, start: int, end: int) -> Stretches:
+    if text[start - 1] in "\"'" or stands_out(text[start:end]):
+        yield from judge_password(text, start, end)
 
 
 RULES = (
     secret_rule(
         "password in a URL",
-        r"""://[^\s:/?#"'<>\[]*:([^\s"'`/]+|[\w+=]+(?:/[\w+=]*)+)@[\w\[${]""",
+        r"""://[^\s:/?#"'<>\[]*:([^\s"'`/]+|[\w+=]+(?:/[\w+=#?!$%*-]*)+)@[\w\[${]""",
         _judge_url_password,
-        sign=r"""://[^\s:/?#"'<>\[]*:\S+@""",
+        sign="://",
         hits=(
             "postgres://app:«<alnum 14>»@db.internal:5432/shop",
             "redis://:«tulip»@cache and amqp://a@b.example:«p@ss#<alnum 4>»@mq/",
+            "postgres://app:«p/ss#w?rd1»@db/shop",
             "s3://id:«a<base64 20>/<base64 18>»@bucket",
         ),
         misses=(
@@ -83,7 +91,7 @@ RULES = (
     secret_rule(
         "password in a Go or Oracle data source name",
         r"\w:([!#-&(-9;-~]+)@(?:tcp|unix)\(|oracle:thin:\w+/([!#-&(-?A-~]+)@",
-        _judge_password,
+        judge_password,
         sign=r"@(?:tcp|unix)\(|oracle:thin:",
         hits=(
             'sql.Open("mysql", "app:«<alnum 12>»@tcp(db:3306)/shop")',
@@ -122,14 +130,22 @@ RULES = (
     secret_rule(
         "user and password as arguments",
         r"""(?:auth ?= ?|Auth|[lL]ogin|Credentials?)\(["'][\w.@-]+["'], ?["']([^\s"']+)["']\)""",
-        _judge_password,
+        judge_password,
         sign=r"""(?:auth ?= ?|Auth|[lL]ogin|Credentials?)\(["']""",
         hits=('get(url, auth=("app", "«<alnum 12>»"))', "smtp.login('dana@example.com', '«tulip7»')"),
         misses=('get(url, auth=("user", "pass"))',),
     ),
     secret_rule(
+        "signing key as an argument",
+        r"""(?:jwt\.(?:sign|verify|encode|decode)\([\w.]+, |SecretKeySpec\(|Fernet\()b?["']([^\s"']+)["']""",
+        _judge_generated,
+        sign=r"jwt\.|SecretKeySpec|Fernet",
+        hits=('jwt.sign(payload, "«<alnum 32>»")', 'new SecretKeySpec("«<alnum 16>»".getBytes(), "AES")'),
+        misses=('jwt.encode(claims, "secret")',),
+    ),
+    secret_rule(
         "AWS secret key after its id",
-        r"A[KS]IA[A-Z0-9]{16}(?:[^\w+/]+\w+){0,2}?[^\w+/]+([A-Za-z0-9+/]{40})(?:[^\w+/]|\z)",
+        r"A[KS]IA[A-Z0-9]{16}(?:[^\w+/]+\w+){0,2}?[^\w+/]+([A-Za-z0-9+/]{40})(?:[^\w+/]|$)",
         _judge_generated,
         sign="A[KS]IA",
         hits=("app,«AKIA<upper 16>»,«<base64 40>»\n", "«AKIA<upper 16>» and «<base64 40>»"),
@@ -164,23 +180,40 @@ RULES = (
     ),
     secret_rule(
         "password option",
-        rf" -[paP] ?{_ARGUMENT}",
+        rf" -[paPNw] ?{_ARGUMENT}",
         _judge_password_option,
-        sign=" -[paP]",
+        sign=" -[paPNw]",
         hits=(
             "mysql -u root -p«<alnum 10>» shop",
             "sshpass -p '«tulip»' ssh db",
             "docker login -u app -p «<alnum 20>» registry.example.com",
+            "ldapsearch -x -w «<alnum 12>» && zip -P «<alnum 12>» a.zip",
             "redis-cli -h cache -a «<alnum 16>» ping",
         ),
         misses=("mkdir -p build/output", "mysql -u root -p shop", "docker run -p 8080:80 mysql"),
     ),
     secret_rule(
+        "password for an account tool",
+        rf"(?:htpasswd -[A-Za-z]*b[A-Za-z]* \S+ [\w.@-]+|vault login) {_ARGUMENT}"
+        rf"|ConvertTo-SecureString (?:-String )?{_ARGUMENT} -As"
+        r"""|echo ["']?[\w-]+:([^\s"']+)["']? ?\| ?(?:sudo )?chpasswd|:5432:[\w*-]+:[\w-]+:([!-9;-~]+)\r?(?m:$)""",
+        _judge_statement,
+        sign="htpasswd -|vault login|-SecureString|chpasswd|:5432:",
+        hits=(
+            "htpasswd -bc .htpasswd app «tulip77»",
+            'ConvertTo-SecureString "«tulip»" -AsPlainText',
+            "echo 'root:«tulip77»' | chpasswd",
+            "vault login «<alnum 24>»",
+            "db:5432:shop:app:«tulip77»",
+        ),
+        misses=("ConvertTo-SecureString $plain -AsPlainText", 'echo "root:$PASS" | chpasswd'),
+    ),
+    secret_rule(
         "password in a statement",
         rf"""(?:IDENTIFIED (?:WITH \w+ )?BY|(?i:user \S+ identified by)|requirepass|masterauth) {_ARGUMENT}""",
-        lambda text, start, end: (_judge_password if text[start - 1] in "\"'" else _judge_generated)(text, start, end),
-        sign="(?i:identified )|requirepass|masterauth",
-        hits=("CREATE USER app IDENTIFIED BY '«tulip»';", "requirepass «<alnum 24>»"),
+        _judge_statement,
+        sign="IDENTIFIED |(?i:identified by)|requirepass|masterauth",
+        hits=("CREATE USER app IDENTIFIED BY '«tulip»';", "requirepass «<alnum 24>»", "requirepass «tulip77»"),
         misses=('Rows are identified by "serial".', "IDENTIFIED BY 'password'"),
     ),
 )

@@ -14,15 +14,12 @@ def secret_rule(
     judge: Judge | None = None,
     *,
     sign: str,
+    held: str = "",
     hits: tuple[str, ...],
     misses: tuple[str, ...],
 ) -> Rule:
-    """Samples are in the notation of `shapes.py`, with « and » around exactly what must be found.
-
-    Every rule has a short sign: an automaton that follows many long patterns at once needs a state
-    for each combination of places in them, which is more than fit in memory.
-    """
-    return Rule(name, "secret", pattern, judge, hits, misses, sign=sign)
+    """Samples are in the notation of `shapes.py`, with « and » around exactly what must be found."""
+    return Rule(name, "secret", pattern, judge, hits, misses, sign=sign, held=held)
 
 
 def before(text: str, position: int, backwards: re.Pattern[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import product, starmap
+from itertools import groupby, product, starmap
 
 from siderail.detectors.scanner import Rule
 from siderail.detectors.secrets.randomness import CERTAIN, LIKELY, looks_random
@@ -19,6 +19,7 @@ _SHORTEST_BODY = 16
 _CAPITALS = 0.15
 _WEAKLY_PREFIXED = 0.34
 _WORD_START = r"\\[nrt]|\[[0-9;]*m|_|\b"  # After an escape, a terminal's colour code, or no letter.
+_ANY_TOKEN = r"[\w+/=.:~!@%$-]*"
 
 
 def _prefixes(shape: str) -> Iterator[str]:
@@ -105,13 +106,16 @@ def _first_literal(shape: str) -> str:
     return _shaped_pattern(prefix or marker)
 
 
-# For the shapes whose first literal part is in most sentences.
+# For the shapes whose first literal part is in much prose or code.
 _SIGNS = {
     "Vault legacy token": rf"(?:{_WORD_START})s\.\w",
+    "Resend key": f"(?:{_WORD_START})re_",
+    "Twilio key": "SK[0-9a-f]",
     "crates.io token": f"(?:{_WORD_START})cio",
     "Telegram bot token": "[0-9]{8}:",
-    "Discord bot token": r"\w\.[\w-]",
-    "Airtable token": r"\.[0-9a-f]{6}",
+    "Discord bot token": r"\w\w\.[\w-]{3}",
+    "Mailgun key": "key-(?:[a-z]*[0-9]|[a-z]{14})",
+    "Airtable token": r"[0-9A-Za-z]\.[0-9a-f]{8}",
 }
 _LONG_COUNT = re.compile(r"\{\d\d+[,\d]*\}")
 
@@ -131,10 +135,11 @@ def _shaped_rule(name: str, shape: str) -> Rule:
 
     return secret_rule(
         name,
-        # The judge does the counting: each step of a long count is a state for a stream to keep track of.
+        # The judge does the counting: each step of a long count is a state for the automaton to keep.
         f"(?:{_WORD_START}){_LONG_COUNT.sub('{8,}', pattern)}",
         judge,
         sign=_SIGNS.get(name) or _first_literal(shape),
+        held=_ANY_TOKEN,
         hits=(f"Use «{shape}».", f"\x1b[1m«{shape}»\x1b[0m"),
         misses=(shape.partition("<")[0] + "x" * 40, f"Zq9Xk2Jw7{shape}"),
     )
@@ -147,7 +152,11 @@ RULES = (
         "token with a vendor's prefix",
         _prefixed_pattern(),
         _judge_prefixed,
-        sign="|".join(_start(prefix) + re.escape(prefix) for prefix in sorted(_PREFIXES)),
+        sign="|".join(
+            f"{start}(?:{'|'.join(map(re.escape, prefixes))})"
+            for start, prefixes in groupby(sorted(sorted(_PREFIXES), key=_start), _start)
+        ),
+        held=_ANY_TOKEN,
         hits=(
             "密钥«ghp_<alnum 36>»。",
             "\x1b[32m«sk-<alnum 48>»\x1b[0m",
@@ -172,6 +181,7 @@ RULES = (
         rf"[A-Za-z0-9+/]+{_AZURE_MARK}[A-Za-z0-9+/]{{6}}(?:==|\b)",
         lambda text, start, end: [(start, end)] if end - start in (52, 88) else [],
         sign=_AZURE_MARK,
+        held=_ANY_TOKEN,
         hits=("az storage ls «<base64 76>+ASt<base64 6>==»",),
         misses=("<base64 200>+ASt<base64 6>==",),
     ),
@@ -179,6 +189,7 @@ RULES = (
         "JSON Web Token",
         r"eyJ[\w-]{8,}={0,2}\.\.?[\w-]{8,}={0,2}(?:\.[\w-]+){0,3}",
         sign="eyJ",
+        held=_ANY_TOKEN,
         hits=(
             "«eyJhbGci<url 28>.eyJ<url 60>.<url 43>». Next",
             "«eyJhbGci<url 28>..<url 16>.<url 60>.<url 22>»",

@@ -4,6 +4,7 @@ import re
 
 from siderail.detectors.secrets.names import Holds, holds, words_of
 from siderail.detectors.secrets.randomness import CERTAIN, looks_random
+from siderail.detectors.secrets.sentences import is_sentence
 
 SCHEME = r"(?i:bearer|basic|token|bot|api-?key|key|ssws|negotiate|ntlm|jwt|dpop|splunk|hmac)"
 """What stands before the credential in an authorization header."""
@@ -26,7 +27,7 @@ _PLACEHOLDER = re.compile(
     | (?:[A-Za-z]+[_-]){{0,2}}(?:[*•●]{{3,}}+|\.\.\.++|…)\w{{0,4}}
     | (?:[A-Za-z]+[_-]){{0,3}}[xX]{{3}}[xX_-]*+
     | (?i:
-        (?:[a-z]+[_-]){{0,2}}(?:your|insert|paste|enter|replace|put)[_ -][a-z_ -]*{_NOUN}(?:[_ -]here)?
+        (?:[a-z]+[_-]){{0,2}}(?:your|insert|paste|enter|replace|put)[_ -](?:[a-z]+\d?[_ -])*[a-z]*{_NOUN}(?:[_ -]here)?
       | your[a-z]*{_NOUN}(?:here)?
       | [a-z_ -]*{_NOUN}(?:[_ -]goes)?[_ -]here
       | \**(?:redacted|masked|hidden|filtered|removed|placeholder|(?:change|replace)[_-]?(?:me|this)|todo|tbd)\**
@@ -35,7 +36,7 @@ _PLACEHOLDER = re.compile(
 )
 _MASKED = re.compile(_MASK)
 _PARTLY_FILLED_IN = re.compile(
-    r"[$#]\{[A-Za-z_][\w.]*[}:\[(]|\$\{\{|\{\{[ .a-z]|\{[a-z_.]*\}|^\{[a-z_]\w*[(\[]"
+    r"[$#]\{[A-Za-z_][\w.]*[}:\[(]|\$\{\{|\{\{[ .a-z]|\{[a-z_.]*\}|\{[a-z_.]{4,}\(|^\{[a-z_]\w*[(\[]"
     r"|\$\([a-z]+\b|%\(\w+\)s|%s\b|[:/_-]\$[A-Z_]{3}|\.\.\.|…|\*{4}"
 )
 
@@ -56,7 +57,7 @@ def is_literal(text: str) -> bool:
 
 # Where a secret is kept, or what was computed from it.
 _NOT_THE_SECRET = re.compile(
-    r"[a-z][a-z0-9+]*://|[A-Z]:\\|(?:arn|urn|npm|workspace):|ENC[\[(]"
+    r"[a-z][a-z0-9+]*://|[A-Z]:\\|(?:arn|urn|npm|workspace):|ENC[\[(]|[\w.]+(?:Token|Proxy)[{@]|Token\{|0x[0-9a-fA-F]{40}$"
     r"|\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*)\$|pbkdf2[_:]|sha\d+[:$-]|\{[A-Z]+\d*\}"
     r"|[\w./-]*\.(?:pem|key|json|txt|crt|p12|jks|ya?ml|py|js|html|go|rs)$|[~^<>=]*v?\d+\.\d+\.[\dx]"
 )
@@ -74,10 +75,7 @@ _DESCRIPTIONS = frozenset(
 )
 _LETTERS_ONLY = re.compile(r"[\W_]{0,2}[^\W\d_]+(?:[ _.:/-]{1,2}[^\W\d_]+)*+[\W_]{0,2}\d?")
 _JOINED_WORDS = re.compile(r"[^\W\d_]++(?:[_-][^\W_]++)*+")
-_PASSPHRASE = re.compile(r"\w+(?: \w+)+!?")
-_SENTENCE_WORDS = frozenset(
-    "a an the is are be must not no to of for or your de please enter required invalid too".split()  # noqa: SIM905
-)
+_PASSPHRASE = re.compile(r"\w+(?: \w+)+ ?!?")
 # Labels in East Asian scripts, and escapes: a value with those is judged again once they are undone.
 _TRANSLATED = re.compile(r"^[\u2e80-\ud7ff]+$|\\u[0-9A-Fa-f]{4}")
 _RESOURCE_NAME = re.compile(r"[a-z]{2,}(?:-[a-z0-9]{1,11})+")
@@ -130,7 +128,7 @@ def _is_passphrase(value: str, name: str) -> bool:
     return (
         _PASSPHRASE.fullmatch(value) is not None
         and (name.isupper() or (len(words) > 2 and (value.islower() or value.istitle())))
-        and _SENTENCE_WORDS.isdisjoint(words)
+        and not is_sentence(words)
         and not any(map(holds, words))
     )
 

@@ -1,0 +1,46 @@
+"""Values of a structured payload that stand below a secret's name and are plainly something else."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+# Keys that show another meaning: a piece of a model's text, a count of tests, a Kubernetes volume.
+_NEIGHBOURS = {
+    "token": frozenset({"logprob", "logprobs", "top_logprobs", "start_offset", "token_str", "special"}),
+    "pass": frozenset({"fail", "failed"}),
+    "secret": frozenset({"secretName"}),
+    **dict.fromkeys(("pincode", "pinCode", "pin_code"), frozenset({"city", "district"})),  # India's postcode
+}
+_SETTINGS = {
+    "token": re.compile("[A-Z]{3,5}"),  # A coin.
+    "credentials": re.compile("include|omit|same-origin"),
+    "auth": re.compile("(?i)none"),
+}
+_PACKAGE_LIST = re.compile(r"(?i).*dependencies(?:meta)?|requires?(?:-dev)?|packages|overrides|resolutions")
+_VERSION = re.compile(r"[~^<>=]*v?\d+\.[\dx]")
+_TYPES = ("string", "integer", "number", "boolean", "object", "array")
+_SCHEMA_ONLY = frozenset({"$ref", "anyOf", "oneOf", "allOf"})
+
+SAMPLE_KEYS = frozenset({"default", "const", "enum", "example", "examples", "value"})
+"""The members of a schema that can hold a secret."""
+
+
+def is_namesake(name: str, value: Any, beside: Mapping[str, Any], within: str) -> bool:
+    """Whether a member only shares a secret's name. It is one of `beside`, an object under the key `within`."""
+    if neighbours := _NEIGHBOURS.get(name):
+        inside = value if isinstance(value, dict) else ()
+        if any(key in beside or key in inside for key in neighbours):
+            return True
+    if _PACKAGE_LIST.fullmatch(within):
+        version = value.get("version") if isinstance(value, dict) else value
+        return "/" in name or (isinstance(version, str) and _VERSION.match(version) is not None)
+    if within == "errors":  # What a form says about its password field.
+        return all(isinstance(item, str) and " " in item for item in (value if isinstance(value, list) else [value]))
+    return name in _SETTINGS and isinstance(value, str) and _SETTINGS[name].fullmatch(value) is not None
+
+
+def is_schema(value: Mapping[str, Any], within: str) -> bool:
+    """Whether an object describes a secret, as a tool's JSON Schema does, rather than holding one."""
+    kind = value.get("type")
+    typed = (kind[0] if isinstance(kind, list) and kind else kind) in _TYPES
+    return (typed and (within == "properties" or "description" in value)) or not _SCHEMA_ONLY.isdisjoint(value)
