@@ -7,7 +7,7 @@ import yaml
 
 from tests.support.gateways import TOKEN
 from tests.support.llm import Reply
-from tests.support.real_services import ROOT, Process, _venv
+from tests.support.real_services import ROOT, Process, peer_python
 
 KEY = "sk-" + "proxy-for-tests"
 
@@ -37,7 +37,7 @@ def proxy(folder, model, config):
     }
     (folder / "litellm.yaml").write_text(yaml.safe_dump(config))
     offline = ["LITELLM_TELEMETRY_DISABLED=true", *(f"LITELLM_LOCAL_{name}=True" for name in _LOCAL)]
-    program = _venv("litellm", *_NEEDS.split()).with_name("litellm")
+    program = peer_python("litellm", *_NEEDS.split()).with_name("litellm")
     options = ["--config", folder / "litellm.yaml", "--host", "127.0.0.1", "--port", "{port}"]
     variables = [*offline, f"SIDERAIL_TOKEN={TOKEN}", "LITELLM_ENABLE_MCP_STDIO=true"]
     return Process(["env", *variables, program, *options], "/health/liveliness")

@@ -30,7 +30,7 @@ def _once(name, *commands):
     return CACHE / name
 
 
-def _venv(name, *requirements):
+def peer_python(name, *requirements):
     python = CACHE / name / "bin" / "python"
     _once(name, [sys.executable, "-m", "venv", CACHE / name], [python, "-m", "pip", "install", "-q", *requirements])
     return python
@@ -44,7 +44,7 @@ def _conda(name, *arguments):
 
 def presidio_python():
     """It has this checkout of Siderail too, for the guard's library mode."""
-    return _venv("presidio", "presidio-analyzer==2.2.366", "flask", "-e", ROOT)
+    return peer_python("presidio", "presidio-analyzer==2.2.366", "flask", "-e", ROOT)
 
 
 def spacy_model():
@@ -57,12 +57,12 @@ def presidio():
 
 
 def nemo(configs):
-    python = _venv("nemo", "nemoguardrails[server]==0.24.1")
+    python = peer_python("nemo", "nemoguardrails[server]==0.24.1")
     return Process([python, SCRIPTS / "nemo_server.py", "{port}", configs], "/v1/health")
 
 
 def llama():
-    python = _venv("gguf", "gguf", "huggingface_hub", "ml_dtypes", "safetensors")
+    python = peer_python("gguf", "gguf", "huggingface_hub", "ml_dtypes", "safetensors")
     model = _once("smollm2.gguf", [python, SCRIPTS / "to_gguf.py", CACHE / "smollm2.gguf"])
     server = _conda("llama", "llama.cpp=*=cpu*") / "bin" / "llama-server"
     options = ["--host", "127.0.0.1", "--port", "{port}", "--ctx-size", "4096", "--threads", "1", "--parallel", "1"]

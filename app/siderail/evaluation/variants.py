@@ -7,17 +7,17 @@ from siderail.engine.policy import Policy
 
 def waiting_for_all(policy: Policy) -> Policy:
     """With a result also from the guards that a verdict does not wait for."""
-    guards = [guard if guard.wait else guard.model_copy(update={"wait": True}) for guard in policy.guards]
+    guards = [guard if guard.wait else guard.changed(wait=True) for guard in policy.guards]
     return Policy(policy.name, policy.revision, guards)
 
 
 def never_halting(policy: Policy) -> Policy:
     """Masks apply as ever, but no other action keeps the later guards from locating what they find."""
-    guards = [g if g.action == "mask" else g.model_copy(update={"action": "warn"}) for g in policy.guards]
+    guards = [g if g.action == "mask" else g.changed(action="warn") for g in policy.guards]
     return Policy(policy.name, policy.revision, guards)
 
 
 def side_by_side(policy: Policy, names: Collection[str]) -> Policy:
     """Only these guards, each on the payload as it was sent."""
-    guards = [guard.model_copy(update={"blocking": False}) for guard in policy.guards if guard.name in names]
+    guards = [guard.changed(blocking=False) for guard in policy.guards if guard.name in names]
     return Policy(policy.name, policy.revision, guards)
