@@ -16,6 +16,7 @@ from siderail.engine.policy import Policy
 from siderail.guards.secrets import redact
 from siderail.policy.reload import LivePolicies
 from siderail.server.admission import Admission
+from siderail.server.console.recorder import Recorder
 from siderail.server.problems import Refusal
 from siderail.server.settings import BadSettings, Settings
 from siderail.server.webhook import Webhook
@@ -56,7 +57,8 @@ class Sidecar:
         self.approvals = Approvals(
             self.memory, reviewed=bool(settings.reviewer_token), redact=redact, announce=self._webhook.announce
         )
-        self.observers: list[Observer] = [self.metrics, self._log, *filter(None, [self._tracing])]
+        self.recorder = Recorder()
+        self.observers: list[Observer] = [self.metrics, self.recorder, self._log, *filter(None, [self._tracing])]
         self.executor = Executor(self.memory, self.approvals, self.observers)
 
     def policy(self, name: str) -> Policy:
@@ -96,6 +98,7 @@ class Sidecar:
         # While a thread works on a large payload, the loop waits this long each time it wants the GIL back.
         sys.setswitchinterval(0.0005)
         gc.freeze()  # what is loaded by now stays, so collections need not walk it
+        gc.set_threshold(20_000, 20, 100)  # a collection stops every thread, and a large payload is no garbage
         self._log.start()
         tasks = [
             asyncio.create_task(self.admission.keep_time()),

@@ -1,0 +1,108 @@
+"""Where findings are in what a person typed, be it text or the source of a JSON payload."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any
+
+from siderail.engine import embedded
+from siderail.engine.check import off_loop
+from siderail.engine.document import ROOT, Document
+from siderail.engine.outcome import NOTHING, Outcome
+from siderail.engine.reading import Hit
+from siderail.engine.run import Run
+from siderail.engine.step import Step, inspect
+from siderail.evaluation.offsets import located
+
+Place = tuple[tuple[str | int, ...], bool]
+"""The names that lead to a value, and whether its key is meant."""
+
+
+@dataclass
+class Mark:
+    result: int
+    """The index of the result that has the finding."""
+    kind: str
+    start: int
+    """In code points of the typed text."""
+    end: int
+
+
+async def marks(typed: str, is_json: bool, run: Run) -> list[Mark]:
+    places = [await _places(step) for step in run.steps]
+    return await off_loop(_marks, typed, is_json, run, places)
+
+
+async def _places(step: Step) -> list[Place]:
+    """Of each finding. Its path cannot tell, since that hides a flagged key, so the guard is asked again."""
+    findings = step.result.findings
+    if not findings or isinstance(step.check.payload, str):
+        return [((), False)] * len(findings)
+    try:
+        outcome: Any = await step.check.compute(inspect, step.guard, step.check)
+        again: Outcome = outcome if isinstance(outcome, Outcome) else await outcome
+    except Exception:  # the result stands, and lists its findings without them being highlighted
+        return []
+    document = (again.check or step.check).document
+    return [_place(document, hit) for hit in again.hits] if len(again.hits) == len(findings) else []
+
+
+def _place(document: Document, hit: Hit) -> Place:
+    node = document.outermost(hit.node)
+    in_key = hit.in_key and node == hit.node
+    names: list[Any] = []
+    while node != ROOT:
+        names.insert(0, document.names[node])
+        node = document.parents[node]
+    return tuple(names), in_key
+
+
+def _marks(typed: str, is_json: bool, run: Run, places: list[list[Place]]) -> list[Mark]:
+    """A mask keeps a payload's shape, so its nth key, string or number is the nth that was typed."""
+    sent = [text for _, text in _texts(run.check.request.payload)]
+    histories: dict[int, dict[Step, int]] = defaultdict(dict)
+    for result, (step, found) in enumerate(zip(run.steps, places, strict=True)):
+        for nth, part in _by_text(step, found, len(sent)):
+            histories[nth][part] = result
+    tokens = embedded.tokens(typed) if is_json else []
+    made = []
+    for nth, history in histories.items():
+        start, end = tokens[nth] if is_json else (0, len(typed))
+        offsets = embedded.Offsets(typed, start, end) if is_json and typed[start] == '"' else range(start, end + 1)
+        for part, spans in located(sent[nth], history):
+            made += [Mark(history[part], span.kind, offsets[span.start], offsets[span.end]) for span in spans]
+    return sorted(made, key=lambda mark: (mark.start, mark.result))
+
+
+def _by_text(step: Step, places: list[Place], count: int) -> Iterator[tuple[int, Step]]:
+    """The step as it would have been had each text with findings been the whole payload."""
+    before = list(_texts(step.check.payload)) if places else []
+    if len(before) != count:  # it has no findings, or they are in a replacement that nobody typed
+        return
+    after = [] if step.payload is NOTHING else list(_texts(step.payload))
+    order = {place: nth for nth, (place, _) in enumerate(before)}
+    chosen: dict[int, list[int]] = defaultdict(list)
+    for index, place in enumerate(places):
+        if place in order:
+            chosen[order[place]].append(index)
+    for nth, indexes in chosen.items():
+        part = copy(step)
+        part.check = step.check.with_payload(before[nth][1])
+        part.payload = after[nth][1] if len(after) == count else NOTHING
+        part.result = replace(step.result, findings=[step.result.findings[index] for index in indexes])
+        part.replacements = [step.replacements[index] for index in indexes]
+        yield nth, part
+
+
+def _texts(value: Any, names: tuple[str | int, ...] = ()) -> Iterator[tuple[Place, str]]:
+    """Every key, string and number, in the order they are written."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield ((*names, key), True), key
+            yield from _texts(item, (*names, key))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _texts(item, (*names, index))
+    elif value is not None and not isinstance(value, bool):
+        yield (names, False), value if isinstance(value, str) else repr(value)

@@ -1,0 +1,95 @@
+// A card never moves or vanishes while the queue is open, so a click cannot land on another call than the one read.
+import { call } from "./api.js";
+import { $, badge, draw, empty, fill, h, say } from "./dom.js";
+import { json, quoted } from "./text.js";
+import { clock, plural } from "./words.js";
+
+const PAGE = 20;
+const ENDINGS = { approved: ["Approved", "passed"], spent: ["Approved, and used", "passed"], denied: ["Denied", "blocked"] };
+const waiting = new Map();
+
+export function clear() {
+  waiting.clear();
+  fill($("queue"));
+  note();
+}
+
+export function show({ has_reviewers }) {
+  if (has_reviewers) return;
+  say($("queue-size"), "");
+  note("Nobody can review yet", "Start the sidecar with SIDERAIL_REVIEWER_TOKEN. Until then, a call that needs an approval is blocked.");
+}
+
+/** For the other views, which show only how many are waiting. */
+export async function count() {
+  say($("waiting-count"), await call("approvals?limit=1").then(({ total }) => total, () => ""));
+}
+
+export async function refresh({ is_reviewer }) {
+  if (!is_reviewer) return;
+  let approvals, total;
+  try {
+    ({ approvals, total } = await call(`approvals?limit=${PAGE}`));
+  } catch (error) {
+    return note("The queue cannot be read", error.message);
+  }
+  say($("waiting-count"), total);
+  say($("queue-size"), total && `${plural(total, "call")} waiting${total > PAGE ? `. More appear as you decide these` : ""}.`);
+  if (total || $("queue").children.length) note();
+  else note("No call is waiting", "A tool call that fails a guard with the action approve appears here.");
+  const listedUntil = total > approvals.length ? approvals.at(-1)?.expires_at : "never";
+  for (const { review, end } of waiting.values()) {
+    if (review.expires_at < listedUntil && !approvals.some(({ id }) => id === review.id)) end("Decided elsewhere, or expired");
+  }
+  for (const review of approvals) if (!shown(review)) $("queue").append(card(review));
+}
+
+// A retried call is asked about again under the same id, so the time tells two requests apart.
+const keyOf = ({ id, created_at }) => `${id} ${created_at}`;
+const shown = (review) => [...$("queue").children].some((card) => card.dataset.key === keyOf(review));
+
+function note(...words) {
+  draw($("queue-note"), words, () => words.length > 0 && h("div.card", empty(...words)));
+}
+
+function card(review) {
+  const status = h("span.status", { role: "status", tabindex: -1 });
+  const buttons = h(
+    "span.buttons",
+    h("button", { onclick: () => decide(false) }, "Deny"),
+    h("button.primary", { onclick: () => decide(true) }, "Approve"),
+  );
+  const element = h(
+    "article.card.review",
+    { "data-key": keyOf(review) },
+    h("header", h("h2", quoted(review.tool ?? "An unnamed tool")), h("span.muted.small", `expires ${clock(review.expires_at)}`)),
+    h("div.padded", facts(review), h("pre", json(review.arguments))),
+    h("footer.spread", status, buttons),
+  );
+  fill(status, h("code.muted.small", review.id));
+  waiting.set(keyOf(review), { review, end });
+  return element;
+
+  function end(text, tone) {
+    waiting.delete(keyOf(review));
+    element.classList.add("ended");
+    if (buttons.contains(document.activeElement)) status.focus({ preventScroll: true });
+    buttons.inert = true;
+    fill(status, badge(text, tone));
+  }
+
+  async function decide(approve) {
+    try {
+      end(...ENDINGS[(await call(`approvals/${review.id}`, { body: { approve } })).status]);
+    } catch (error) {
+      if ([404, 409].includes(error.status)) end(error.message);
+      else fill(status, badge(`${error.message} Try again.`, "errored"));
+    }
+  }
+}
+
+function facts({ guards, policy, session, created_at }) {
+  const reasons = Object.entries(guards).map(([name, reason]) => h("div", h("b", name), " ", reason && h("span.muted", quoted(reason))));
+  const rows = { "Held by": reasons, Policy: policy, Session: session && quoted(session), Asked: clock(created_at) };
+  return h("dl.facts", Object.entries(rows).map(([term, value]) => value && [h("dt", term), h("dd", value)]));
+}
