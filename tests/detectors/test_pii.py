@@ -307,6 +307,11 @@ def test_a_policy_adds_its_own_patterns():
     assert faults(detector, ["«ticket:TK-17» «ticket:TK%2D18» «code:ABCDE» [«code:ABCDE»] [EMAIL]"]) == []
 
 
+def test_a_wide_heading_over_many_short_rows_hides_nothing():
+    text = "phone," * 10_000 + "city\n" + "a,b\n" * 10_000 + "2025550143,b"
+    assert DEFAULT.scan([text])[0][-1] == (len(text) - 12, len(text) - 2, "phone")
+
+
 def test_bad_options_name_their_cause():
     with pytest.raises(ValueError, match="unknown entity 'emial'"):
         PiiDetector(["emial"])

@@ -49,8 +49,9 @@ def _cells_below(lines: Iterable[re.Match[str]], wanted: Regex) -> Iterator[tupl
         cells = _cells(line, delimiter) if columns else []
         if len(cells) > 1:
             # A row that is cut off, or has a stray delimiter, is read from both ends.
-            places = {(at, name) for index, name in columns.items() for at in (index + len(cells), index + width)}
-            yield from ((name, *cells[at]) for at, name in places if 0 <= at < len(cells) and cells[at][1])
+            for at, (offset, cell) in enumerate(cells):
+                if cell and (name := columns.get(at - len(cells)) or columns.get(at - width)):
+                    yield name, offset, cell
         mark = max(_DELIMITERS, key=line[0].count)
         if columns and mark == delimiter and len(cells) == width and _NUMBER.search(line[0]):
             continue

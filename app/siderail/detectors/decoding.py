@@ -20,12 +20,14 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 class Escaping(NamedTuple):
     """One way of writing a character as several."""
 
+    mark: str
+    """The character that starts every escape."""
     pattern: re.Pattern[str]
     """Valid for RE2 too, so that the scan's first pass can tell whether a text holds any."""
     decode: Callable[[str], str]
 
     def undo(self, view: View) -> View:
-        return view.rewrite(self.pattern, self.decode)
+        return view.rewrite(self.pattern, self.decode) if self.mark in view.text else view
 
 
 def _unbackslash(escape: str) -> str:
@@ -53,14 +55,15 @@ def _utf8_character(mark: str) -> str:
 _BACKSLASH_X = _utf8_character(r"\\x")
 ESCAPINGS = (
     Escaping(
+        "\\",
         re.compile(
             rf"""(\\(?:[nrt"'/\\@]|u[Dd][89ABab]{_HEX}{{2}}\\u[Dd][C-Fc-f]{_HEX}{{2}}|u{_HEX}{{4}}"""
             rf"|u\{{{_HEX}{{1,6}}\}}|U00{_HEX}{{6}}|x(?:{_BACKSLASH_X})))"
         ),
         _unbackslash,
     ),
-    Escaping(re.compile(f"(%(?:{_utf8_character('%')}))"), lambda code: _from_bytes(code.replace("%", ""))),
-    Escaping(re.compile(f"(&(?:#[0-9]{{1,7}}|#[Xx]{_HEX}{{1,6}}|[A-Za-z]{{2,14}});)"), html.unescape),
+    Escaping("%", re.compile(f"(%(?:{_utf8_character('%')}))"), lambda code: _from_bytes(code.replace("%", ""))),
+    Escaping("&", re.compile(f"(&(?:#[0-9]{{1,7}}|#[Xx]{_HEX}{{1,6}}|[A-Za-z]{{2,14}});)"), html.unescape),
 )
 
 _PUNCTUATION_CODE = "(?:[012][0-9A-Fa-f]|3[A-Fa-f]|[46]0|[57][B-Fb-f])"

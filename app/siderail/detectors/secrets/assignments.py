@@ -75,6 +75,8 @@ def _read_bare(found: Found) -> Stretch:
     start, name, link, scheme = found.rest.start("value"), found.name, found.rest["link"], found.rest["scheme"]
     if link == ":" and found.opener == "/":  # The user in a URL.
         return None
+    if found.rest["value"].startswith(name + link):  # In `token=token=…`, the last one has the value.
+        return None
     in_query = link == "=" and found.opener in ("?", "&")
     written = (_NEXT_PARAMETER if in_query else _NEXT_FIELD).split(found.rest["value"], 1)[0]
     value = trimmed(written)
@@ -182,6 +184,8 @@ RULES = (
             "client_secret: >-\n  «<url 40>»",
             "密码：«tulip2031»，谢谢",
             "PIN: «4821»",
+            "password = «78yv<letters 4>JO»",
+            "PASSWORD=PASSWORD=«tulip»",
             "secret_key: !!str «<alnum 30>»",
         ),
         misses=(

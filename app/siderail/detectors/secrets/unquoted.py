@@ -14,7 +14,7 @@ _TECHNICAL = re.compile(
     r"""
       (?:base|utf|sha|md|aes|rsa|pkcs|pbkdf|argon|iso|rfc|[uifxv]|u?int|float|str|bytes|ipv|oauth|latin)
       [\#_-]?\d+(?:$|[_-])
-    | \d+(?:-\d+)?-?[a-z]+$                               # 8-character
+    | \d+(?:-\d+)?-?(?-i:[A-Z]?[a-z]+|[A-Z]+)$            # 8-character
     | 0x[0-9a-f]{1,8}$
     | [\w.+-]+@[\w-]+\.[a-z]                              # an e-mail address
     | [a-z_]*(?:pass|pw|key|secret|token)[a-z_]*\d$       # password2
