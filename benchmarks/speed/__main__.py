@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks.speed import engine, interfaces, rig, servers
+from benchmarks.speed import adapters, engine, interfaces, rig, servers
 
 PARTS = (
     servers.throughput,
@@ -16,6 +16,7 @@ PARTS = (
     interfaces.callers,
     interfaces.streams,
     interfaces.state,
+    adapters.adapters,
 )
 
 rig.publish(PARTS, sys.argv[1:], rig.DOCS / "performance.md")

@@ -1,5 +1,6 @@
 """The `siderail` command. Each module here adds its `app`, and imports what is heavy only when it runs."""
 
+import os
 import pkgutil
 from importlib import import_module
 from typing import Annotated
@@ -33,4 +34,6 @@ def _options(
 
 
 def main() -> None:
+    # The matrices are small. A thread for each core of a large node would only take memory and spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     app(prog_name="siderail")

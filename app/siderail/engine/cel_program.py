@@ -12,8 +12,8 @@ from functools import cache
 from typing import Any
 
 from cel_expr_python import cel
-from cel_expr_python.ext import ext_bindings, ext_lists, ext_math, ext_optional, ext_strings
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory  # type: ignore[import-untyped]
+from cel_expr_python.ext import ext_bindings, ext_optional
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 from siderail.detectors.syntax import checked
 from siderail.engine.options import did_you_mean
@@ -40,6 +40,7 @@ _MIXED_NUMBERS = re.compile(
         ) (?:(?:int|double|dyn)\W*)+'""",
     re.VERBOSE,
 )
+_COMMON = {"all", "contains", "endsWith", "exists", "has", "map", "matches", "orValue", "size", "startsWith"}
 _ROUNDINGS = ("ceil", "floor", "round", "trunc")
 _ALIKE = "(type(_a) == type({0}) || type(_a) in [int, double, uint] && type({0}) in [int, double, uint])"
 _ERROR = "[][0]"
@@ -54,7 +55,7 @@ class Program:
     """Raises ValueError, with a hint, for whatever can be known to be wrong before it runs."""
 
     def __init__(self, source: str, variables: tuple[str, ...]) -> None:
-        checker, runner = _environments(variables)
+        checker, runner = _environments(variables, not _COMMON.issuperset(re.findall(r"(\w+)\s*\(", source)))
         self.result_type = _result_type(checker, source, variables)
         """The name of the type that it gives, or `dyn`."""
         tree = _parse(checker, source)
@@ -137,7 +138,7 @@ def _filled(checker: Any, template: str, operands: Sequence[Any]) -> Any:
 
 
 @cache
-def _environments(variables: tuple[str, ...]) -> tuple[Any, Any]:
+def _environments(variables: tuple[str, ...], extended: bool) -> tuple[Any, Any]:
     """One that checks what the author wrote, and one that runs it as edited."""
     dyn, whole, decimal = cel.Type.DYN, cel.Type.INT, cel.Type.DOUBLE
     mixed = [[whole, decimal], [decimal, whole]]
@@ -152,13 +153,11 @@ def _environments(variables: tuple[str, ...]) -> tuple[Any, Any]:
         cel.FunctionDecl(name, [cel.Overload(f"{name}{n}", decimal, pair, impl=do) for n, pair in enumerate(takes)])
         for name, (do, takes) in added.items()
     ]
-    extensions = [
-        ext_strings.ExtStrings(),
-        ext_lists.ExtLists(),
-        ext_math.ExtMath(),
-        ext_optional.ExtOptional(),
-        ext_bindings.ExtBindings(),
-    ]
+    extensions = [ext_optional.ExtOptional(), ext_bindings.ExtBindings()]
+    if extended:  # each takes 3 MB of memory
+        from cel_expr_python.ext import ext_lists, ext_math, ext_strings
+
+        extensions += [ext_strings.ExtStrings(), ext_lists.ExtLists(), ext_math.ExtMath()]
     declared = dict.fromkeys(variables, dyn)
     return (
         cel.NewEnv(variables=declared, extensions=extensions),

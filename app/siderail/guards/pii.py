@@ -1,6 +1,6 @@
 from collections.abc import Awaitable, Sequence
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -10,9 +10,11 @@ from siderail.engine.guard import SERVICE_TIMEOUT
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Hit, Reading
 from siderail.guards._models import ModelName, merged
-from siderail.guards._names import Names
 from siderail.guards._reversible import ReversibleGuard
 from siderail.guards._scanning import Allowed, Pattern, allow_list
+
+if TYPE_CHECKING:
+    from siderail.guards._names import Names
 
 Entity = Literal[
     "email", "phone", "card", "iban", "ssn", "ip", "national_id", "address", "date_of_birth", "bank_account",
@@ -66,7 +68,9 @@ class Pii(ReversibleGuard):
         return PiiDetector(by_rules, self.patterns, allow_list(self.allow))
 
     @cached_property
-    def _names(self) -> Names:
+    def _names(self) -> "Names":
+        from siderail.guards._names import Names  # which brings numpy
+
         return Names(self.model, [kind for kind in _NEED_A_MODEL if kind in self.entities], allow_list(self.allow))
 
     def prepare(self) -> None:
