@@ -224,3 +224,13 @@ def test_long_paths_cannot_blow_up_the_verdict():
     result = verdict.results[1]
     assert verdict.payload == {"k" * 100_000: ["[EMAIL]"] * 1000}
     assert (len(result.findings), result.metadata) == (100, {"unlisted_findings": 900})
+
+
+def test_a_key_speaks_for_the_parts_of_its_value():
+    payload = {"phone": {"number": "2025550143", "verified_at": 1767225600}}
+    assert check(MASKS, payload).payload == {"phone": {"number": "[PHONE]", "verified_at": 1767225600}}
+
+
+def test_an_anchored_pattern_matches_under_any_key():
+    guard = policy({"type": "pii", "action": "mask", "patterns": {"ticket": r"^TK-\d+$"}})
+    assert check(guard, {"order_id": "TK-1", "note": "TK-2"}).payload == {"order_id": "[TICKET]", "note": "[TICKET]"}

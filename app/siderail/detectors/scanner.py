@@ -10,6 +10,7 @@ from operator import itemgetter
 
 from siderail.detectors import decoding
 from siderail.detectors.allow import AllowList
+from siderail.detectors.excerpts import LONG, excerpts
 from siderail.detectors.folding import FOLDABLE, MAYBE_FOLDABLE, fold_view
 from siderail.detectors.regex import Regex, RegexSet, Subject
 from siderail.detectors.settling import OpenMatches
@@ -81,7 +82,8 @@ class Scanner:
             self._patterns.append(decoding.BASE64_TEXT)
         signs = [rule.sign or rule.pattern for rule in self._rules] + self._patterns[self._foldable :]
         signs[self._foldable] = MAYBE_FOLDABLE
-        megabytes = _MEGABYTES * (4 if any(rule.authored for rule in self._rules) else 1)
+        self._authored = any(rule.authored for rule in self._rules)
+        megabytes = _MEGABYTES * (4 if self._authored else 1)
         self._matching: _Matching = RegexSet((f"(?m){sign}" for sign in signs), megabytes).matching
         if gate:
             self._matching = _behind(
@@ -96,9 +98,31 @@ class Scanner:
 
     def _scan(self, texts: Sequence[str], depth: int) -> Iterator[tuple[int, list[Span]]]:
         for index in self._suspects(texts) if len(texts) > 4 and self._joinable else range(len(texts)):
-            subject = Subject(texts[index])
-            if (hits := self._matching(subject.data)) and (spans := self._find(subject, hits, depth)):
+            text = texts[index]
+            spans = self._in_excerpts(text, depth) if len(text) > LONG and not self._authored else None
+            if spans is None:
+                subject = Subject(text)
+                spans = self._find(subject, hits, depth) if (hits := self._matching(subject.data)) else []
+            if spans:
                 yield index, spans
+
+    def _in_excerpts(self, text: str, depth: int) -> list[Span] | None:
+        """In long prose many rules match somewhere, and each would read all of it. In one excerpt few do.
+
+        None where a match crosses a cut, or the text is of a kind that is quicker to read whole.
+        """
+        spans: list[Span] = []
+        for count, (offset, start, end, stop) in enumerate(excerpts(text)):
+            if end - start > LONG:
+                return None
+            subject = Subject(text[offset:stop])
+            if hits := self._matching(subject.data):
+                found = [Span(a + offset, b + offset, kind) for a, b, kind in self._find(subject, hits, depth)]
+                spans += [span for span in found if start <= span.start < end]
+                cut, has_matches = end - offset, found or min(hits) < self._foldable
+                if len(spans) > count + 1 or (has_matches and self._clear_of_matches(subject.text, cut) < cut):
+                    return None
+        return spans
 
     def _suspects(self, texts: Sequence[str]) -> Iterable[int]:
         """The texts in which some pattern matches, from one pass over them all."""
@@ -187,7 +211,7 @@ class Scanner:
     def _clear_of_matches(self, text: str, cut: int) -> int:
         """The cut, moved back until no match crosses it."""
         subject = Subject(text)
-        stretches = []
+        stretches: list[tuple[int, int]] = []
         for view, viewed, hits in self._views(subject, self._matching(subject.data)):
             for hit in hits:
                 if hit < self._foldable:

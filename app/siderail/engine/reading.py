@@ -10,11 +10,11 @@ from siderail.engine.document import ROOT, Document
 
 Scan = Callable[[Sequence[str]], Mapping[int, Sequence[Span]]]
 
-_PAIR_NAMES = frozenset({"name", "Name", "key", "Key", "header", "label", "field"})
+_PAIR_NAMES = frozenset({"name", "Name", "key", "Key", "header", "label", "field", "ParameterKey"})
 _FIRST_HALVES = _PAIR_NAMES | {0}
 _LONGEST_LABEL = 200
 _WIDEST_PAIR = 32  # members of an object that is a name and a value
-_PAIR_VALUES = frozenset({"value", "Value", "values", "Values", "val"})
+_PAIR_VALUES = frozenset({"value", "Value", "values", "Values", "val", "ParameterValue"})
 # A list of two field names is not a name and its value.
 _NAME_LISTS = frozenset({"required", "enum", "fields", "columns", "keys", "scopes", "tags", "keywords"})
 _STRUCTURE = frozenset({"role", "type", "id", "tool_call_id", "tool_use_id", "call_id", "signature"})

@@ -70,7 +70,7 @@ class JudgedGuard(Guard):
 
     default_timeout: ClassVar[float | None] = SERVICE_TIMEOUT
 
-    llm: LlmOptions = Field(default=None, validate_default=True)  # type: ignore[assignment]
+    llm: LlmOptions = Field(default=None, validate_default=True)
     """The judge. By default the policy's."""
 
     @field_validator("llm", mode="before")

@@ -20,6 +20,7 @@ Entity = Literal[
     "email", "phone", "card", "iban", "ssn", "ip", "national_id", "address", "date_of_birth", "bank_account",
     "person", "location", "organization",
 ]  # fmt: skip
+_PARTS = frozenset({"number", "value", "home", "work", "office", "primary", "e164"})
 _NEED_A_MODEL = ("person", "location", "organization")
 
 
@@ -89,7 +90,10 @@ class Pii(ReversibleGuard):
 
     def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:
         reading = self.read(check)
-        hits = reading.find(self.detector.scan, self._cues(reading))
+        hits = reading.find(self.detector.scan, cues := self._cues(reading))
+        if cues and self.patterns:  # An anchored pattern needs the value without its label.
+            own = [hit for hit in reading.find(self.detector.scan) if hit.kind in self.patterns]
+            hits = merged(reading, hits + own)
         outcome = found(self.without_restored(check, hits))
         if not self.local_model:
             return outcome
@@ -106,4 +110,7 @@ class Pii(ReversibleGuard):
         for node, cue in list(cues.items()):
             if type(document.values[node]) is list:
                 cues.update(dict.fromkeys(document.children[node], cue))
+            else:  # `phone: {number: ...}`, but not `phone: {verified_at: ...}`
+                parts = ((part, document.names[part]) for part in document.children.get(node, ()))
+                cues.update({part: f"{cue} {name}" for part, name in parts if name in _PARTS})
         return cues

@@ -63,7 +63,9 @@ def _crowded(text: str, spans: list[Span]) -> bool:
 
 
 def _masked(text: str, spans: list[Span]) -> View:
-    before, after, done = [], [], 0
+    before: list[str] = []
+    after: list[str] = []
+    done = 0
     for start, end, kind in spans:
         before += text[done:start], text[start:end]
         after += text[done:start], f"[{kind.upper()}]"

@@ -115,8 +115,8 @@ def judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             continue
         if (first > start or text.endswith((" at ", " on "), 0, first)) and _TIMESTAMP.fullmatch(number[0]):
             continue
-        if last := _end_of_number(text, first, last):
-            yield first, last
+        if stop := _end_of_number(text, first, last):
+            yield first, stop
 
 
 def _end_of_number(text: str, start: int, end: int) -> int | None:

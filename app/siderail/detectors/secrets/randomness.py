@@ -13,7 +13,7 @@ _FOLLOWERS = (
 )
 _WORD_PAIRS = frozenset(
     pair
-    for letter, _, *followers in _FOLLOWERS.split()
+    for letter, followers in (entry.split(":") for entry in _FOLLOWERS.split())
     for follower in followers
     for pair in (letter + follower, letter.upper() + follower, (letter + follower).upper())
 )

@@ -1,0 +1,43 @@
+"""A long text is first read in excerpts. That must never hide what a reading of the whole would find."""
+
+import random
+
+import pytest
+
+from siderail.detectors import scanner
+from siderail.detectors.excerpts import excerpts
+from siderail.detectors.pii import PiiDetector
+from siderail.detectors.secrets import SecretDetector
+from tests.support.values import CARD, EMAIL, token
+
+SENTENCE = "The parcel left our depot on time – and it should reach you before the weekend. "
+PLANTED = [
+    EMAIL,
+    CARD,
+    token(),
+    "my phone is 2025550143",
+    f"my password is {token('', 12)}1",
+    "da\u200bna@example.org",
+    f'password = "{token("", 9000)}"',
+    "\nname,note,phone\n" + f"Lee,{SENTENCE * 2},\n" * 60 + "Kim,,2025550143\n",
+]
+
+
+def test_excerpts_cover_the_text():
+    text = SENTENCE * 400
+    parts = list(excerpts(text))
+    assert len(parts) > 5
+    assert "".join(text[start:end] for _, start, end, _ in parts) == text
+
+
+@pytest.mark.parametrize("value", PLANTED, ids=range(len(PLANTED)))
+def test_a_value_is_found_wherever_it_stands(value, monkeypatch):
+    prose, rng = SENTENCE * 250, random.Random(0)
+    cut = next(excerpts(prose))[2]
+    places = [*range(cut - 90, cut + 600, 23), *rng.sample(range(len(prose)), 10)]
+    texts = [f"{prose[:at]} {value} {prose[at:]}" for at in places]
+    detectors = [SecretDetector(), PiiDetector()]
+    found = [[detector.scan([text]) for detector in detectors] for text in texts]
+    monkeypatch.setattr(scanner, "LONG", 10**9)
+    assert found == [[detector.scan([text]) for detector in detectors] for text in texts]
+    assert all(map(any, found))
