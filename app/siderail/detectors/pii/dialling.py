@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
+
 
 class Plan(NamedTuple):
     """The numbers behind one country code, which several regions may share."""
@@ -24,8 +26,6 @@ def plan_of(digits: str) -> Plan | None:
 
 @cache  # At most 1,110 codes.
 def _plan(code: str) -> Plan | None:
-    from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
-
     regions = () if code.startswith("0") else COUNTRY_CODE_TO_REGION_CODE.get(int(code), ())
     plans = (PhoneMetadata.metadata_for_region_or_calling_code(int(code), region) for region in regions)
     numbers = [plan.general_desc for plan in plans if plan and plan.general_desc]
