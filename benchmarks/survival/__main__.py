@@ -3,12 +3,11 @@
 With `--quick` they run at a tenth of the scale, hold no latency to its limit and write nothing.
 """
 
-import resource
 import sys
 
 from benchmarks.speed import rig
 from benchmarks.survival import faults, lifecycle, load, payloads
-from benchmarks.survival.scale import FULL, QUICK
+from benchmarks.survival.scale import FULL, QUICK, misses
 
 PARTS = (
     load.overload,
@@ -22,7 +21,6 @@ PARTS = (
     lifecycle.stops,
 )
 
-_, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 quick, names = "--quick" in sys.argv, [name for name in sys.argv[1:] if name != "--quick"]
 rig.publish(PARTS, names, None if quick else rig.DOCS / "survival.md", QUICK if quick else FULL)
+sys.exit("\n".join(misses) or None)

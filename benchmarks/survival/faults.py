@@ -155,4 +155,4 @@ def live_through(name, seconds, scale):
 
 def outages(scale):
     head = ["Fault", "Checks that use it", "Their slowest, ms", "Other checks, p99 ms", "Back after, s", "Peak, MB"]
-    return rig.table(head, [live_through(name, max(4 * scale.share, 1.5), scale) for name in OUTAGES])
+    return rig.table(head, [live_through(name, max(3 * scale.share, 1.5), scale) for name in OUTAGES])

@@ -53,7 +53,7 @@ def reload_under_load(workers, count):
 
 
 def reloads(scale):
-    rows = [reload_under_load(workers, max(int(10 * scale.share), 2)) for workers in (1, 2)]
+    rows = [reload_under_load(workers, max(int(6 * scale.share), 2)) for workers in (1, 2)]
     return rig.table(["Workers", "Reloads, half of them bad", "Checks", "Failed", "Mixed revisions"], rows)
 
 

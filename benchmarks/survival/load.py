@@ -11,6 +11,7 @@ from tests.support.values import EMAIL
 GATE = {"name": "gate", "type": "regex", "pattern": "forbidden-word"}
 POLICIES = {
     "default": {"extends": "default", "guards": [GATE]},
+    "masking": {"guards": rig.MASKING},
     "remembering": {
         "guards": [
             {"name": "pii", "type": "pii", "action": "mask", "reversible": True, "restore": {"output": True}},
@@ -87,7 +88,8 @@ def endurance(scale):
     def check(number):
         text = f"{sentences[number % len(sentences)]} x{number:x}q, user{number}@example.com"
         chat = [{"role": "user", "content": text}] if number % 2 else text
-        return post({"payload": chat, "session": f"s{number}", "policy": "default" if number % 25 else "remembering"})
+        policy = "remembering" if number % 25 == 0 else "default" if number % 25 == 1 else "masking"
+        return post({"payload": chat, "session": f"s{number}", "policy": policy})
 
     with rig.sidecar(POLICIES) as sidecar:
         for done in range(0, 5 * fifth, fifth):

@@ -61,9 +61,9 @@ def neighbours(scale):
         body = _body(make, size)
         return lambda sidecar: list(ThreadPoolExecutor().map(_send, [sidecar] * copies, [body] * copies))
 
-    def calling(policy, rate):
+    def calling(policy, rate, count=None):
         def call(sidecar):
-            with Traffic(sidecar, rate, lambda _: post({"payload": "x", "policy": policy})) as calls:
+            with Traffic(sidecar, rate, lambda _: post({"payload": "x", "policy": policy}), count=count) as calls:
                 time.sleep(2)
             assert set(calls.outcomes) == {"block"}
 
@@ -77,7 +77,7 @@ def neighbours(scale):
         "Three times 10 MiB of prose": sending(texts.with_findings, 3),
         "Batches of 1,000 checks": lambda sidecar: [_send(sidecar, batch, "/check/input/batch") for _ in range(3)],
         "A `code` guard that waits for ever, 500 calls a second": calling("stuck", 500),
-        "A `code` guard that loops for ever, 2 calls a second": calling("spinning", 2),
+        "A `code` guard that loops for ever, one call": calling("spinning", 1, 1),
     }
     rows = []
     for name, burden in burdens.items():

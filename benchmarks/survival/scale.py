@@ -1,5 +1,7 @@
 from typing import NamedTuple
 
+misses = []
+
 
 class Scale(NamedTuple):
     share: float
@@ -8,7 +10,9 @@ class Scale(NamedTuple):
     """Whether latencies are held to their limits, which takes an idle machine."""
 
     def within(self, measured, limit):
-        assert not self.timed or measured <= limit, f"{measured:.1f} is over the limit of {limit}"
+        """A miss goes into its table like any figure, and fails the run at the end."""
+        if self.timed and measured > limit:
+            misses.append(f"{measured:,.1f} is over its limit of {limit:,}")
         return measured
 
 

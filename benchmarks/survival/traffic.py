@@ -9,6 +9,8 @@ from typing import NamedTuple
 import orjson
 import uvloop
 
+from siderail.server.serve import allow_many_connections
+
 BROKEN, UNREACHABLE = 0, -1
 """In place of a status: the connection ended before the answer, or could not be made."""
 MAX_SECONDS = 180
@@ -48,6 +50,7 @@ class Traffic:
         self._thread = threading.Thread(target=lambda: uvloop.run(self._run()), daemon=True)
 
     def __enter__(self):
+        allow_many_connections()
         self._thread.start()
         return self
 

@@ -17,11 +17,13 @@ from siderail.server.settings import BadSettings, Settings
 from siderail.telemetry.metrics import SHARED_FOLDER
 
 _BACKLOG = 4096
+_CONNECTIONS = 10_240
 
 
 def serve(settings: Settings) -> None:
     """Raises `PolicyError` or `BadSettings` before anything is served."""
     app = create_app(settings)
+    allow_many_connections()
     sockets = [_listen(settings.host, settings.port, "--port")]
     if settings.ops_port:
         sockets.append(_listen(settings.ops_host, settings.ops_port, "--ops-port"))
@@ -36,6 +38,17 @@ def serve(settings: Settings) -> None:
         with tempfile.TemporaryDirectory(prefix="siderail-") as shared:
             os.environ[SHARED_FOLDER] = shared
             _Supervisor(_config(settings, partial(create_app, settings), factory=True), sockets).run()
+
+
+def allow_many_connections() -> None:
+    """At the usual soft limit of 1,024 open files, callers would be dropped where they should get a 503."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            most = _CONNECTIONS if hard == resource.RLIM_INFINITY else min(hard, _CONNECTIONS)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
 class _Supervisor(Multiprocess):
