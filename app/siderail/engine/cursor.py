@@ -8,6 +8,8 @@ from pydantic import TypeAdapter
 
 from siderail import jsonio
 
+MAX_LENGTH = 2**19
+
 
 class BadCursor(ValueError):
     pass
@@ -46,7 +48,7 @@ class Cursor:
     revision: str
     received: Tally = field(default_factory=Tally)
     released: Tally = field(default_factory=Tally)
-    buffers: list[Buffer] = field(default_factory=list)
+    buffers: list[Buffer] = field(default_factory=list, metadata={"max_length": 1000, "fail_fast": True})
     half: str = ""
     """The first half of a surrogate pair, where a JavaScript caller's chunk ended in one."""
     hold: bool = False
@@ -57,6 +59,8 @@ class Cursor:
     @staticmethod
     def decode(text: str) -> "Cursor":
         try:
+            if len(text) > MAX_LENGTH:
+                raise ValueError
             return _adapter.validate_python(jsonio.loads(base64.urlsafe_b64decode(text)))
         except ValueError:
             raise BadCursor("the cursor is not one that this API gave; send the last answer's as it is") from None

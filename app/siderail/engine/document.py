@@ -12,7 +12,7 @@ from typing import Any
 from siderail.engine import binary, embedded
 from siderail.engine.embedded import Members, Numeral
 from siderail.errors import CannotCheck
-from siderail.jsonio import MAX_VALUES
+from siderail.jsonio import MAX_VALUES, count_values
 
 ROOT = 0
 MAX_EMBEDDING = 8
@@ -37,6 +37,7 @@ class Document:
         """Strings such as `--password`."""
         self.holders: dict[int, int] = {}
         """For a string that holds JSON, itself. For a container inside such a string, that string."""
+        self._embedded = 0
         if as_text:
             self.texts[ROOT] = payload
         else:
@@ -83,11 +84,15 @@ class Document:
         return not (self._open_string(node, text) or self._is_opaque(node, text))
 
     def _open_string(self, node: int, text: str) -> bool:
-        if len(text) > MAX_VALUES and text.lstrip()[:1] in "{[" and text.count(",") > MAX_VALUES:
-            raise CannotCheck("bad_input", f"a string holds JSON with over {MAX_VALUES:,} values; check it in parts")
+        if not text.lstrip().startswith(("{", "[", '"')):
+            return False
+        count = count_values(text) if len(text) > 500 or node > 500 else 0  # a few short ones cannot matter
+        if self._embedded + count > MAX_VALUES:
+            raise CannotCheck("bad_input", f"strings hold JSON with over {MAX_VALUES:,} values; check them in parts")
         value = embedded.parse(text)
         if value is None or sum(1 for _ in self._holders_of(node)) >= MAX_EMBEDDING:
             return False
+        self._embedded += count
         self._open(node, [None], [value])
         self.holders[node] = node
         return True

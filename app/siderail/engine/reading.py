@@ -12,6 +12,7 @@ Scan = Callable[[Sequence[str]], Mapping[int, Sequence[Span]]]
 
 _PAIR_NAMES = frozenset({"name", "Name", "key", "Key", "header", "label", "field", "ParameterKey"})
 _FIRST_HALVES = _PAIR_NAMES | {0}
+_AT_ONCE = 20_000
 _LONGEST_LABEL = 200
 _WIDEST_PAIR = 32  # members of an object that is a name and a value
 _PAIR_VALUES = frozenset({"value", "Value", "values", "Values", "val", "ParameterValue"})
@@ -75,7 +76,10 @@ class Reading:
 
     @cached_property
     def _distinct(self) -> list[str]:
-        return list(dict.fromkeys([*self.texts.values(), *self.keys]))
+        texts = [*self.texts.values(), *self.keys]
+        if len(texts) <= _AT_ONCE:
+            return list(dict.fromkeys(texts))
+        return list({text: None for text in texts})  # noqa: C420 (one call into C would hold up the event loop)
 
     def in_order(self, hits: list[Hit]) -> list[Hit]:
         """Sorted as they are written."""

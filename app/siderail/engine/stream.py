@@ -13,7 +13,7 @@ from siderail.contract import CheckRequest, Position, StreamAnswer, StreamReques
 from siderail.detectors.span import LOOKBEHIND
 from siderail.engine import embedded
 from siderail.engine.check import Check
-from siderail.engine.cursor import BadCursor, Buffer, Cursor
+from siderail.engine.cursor import MAX_LENGTH, BadCursor, Buffer, Cursor
 from siderail.engine.executor import Executor
 from siderail.engine.guard import Guard
 from siderail.engine.outcome import NOTHING, Outcome, found
@@ -47,7 +47,9 @@ async def advance(
     if run.steps:
         return StreamAnswer("", verdict=await executor.finish(run))
     cursor.released.add(release)
-    return StreamAnswer(release, cursor.encode())
+    if len(encoded := cursor.encode()) > MAX_LENGTH:  # many guards, each with much held
+        encoded = replace(cursor, buffers=[], hold=True).encode()
+    return StreamAnswer(release, encoded)
 
 
 async def settled(executor: Executor, policy: Policy, position: Position, request: CheckRequest) -> str | None:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from siderail import jsonio
 from siderail.contract import Answer
@@ -14,6 +16,7 @@ _IDENTITY = {
     **{name: f"user_api_key_{name}" for name in ("team_id", "team_alias", "org_id")},
 }
 _REWRITES_CALLS_SINCE = (1, 112)
+_FIRST_ERROR = Field(fail_fast=True)
 
 
 @dataclass
@@ -24,13 +27,13 @@ class LiteLLMRequest:
 
     input_type: Literal["request", "response"]
     """Before or after the model."""
-    texts: list[str] | None = None
+    texts: Annotated[list[str], _FIRST_ERROR] | None = None
     """Every text, without its role."""
-    structured_messages: list[dict[str, Any]] | None = None
+    structured_messages: Annotated[list[dict[str, Any]], _FIRST_ERROR] | None = None
     """On a request, the history as OpenAI chat messages."""
-    tool_calls: list[dict[str, Any]] | None = None
+    tool_calls: Annotated[list[dict[str, Any]], _FIRST_ERROR] | None = None
     """On a request, the history's calls. On a response, the new ones."""
-    tools: list[dict[str, Any]] | None = None
+    tools: Annotated[list[dict[str, Any]], _FIRST_ERROR] | None = None
     """The definitions of the tools."""
     request_data: dict[str, Any] | None = None
     """Who the proxy knows the caller to be. It becomes the `context`."""
