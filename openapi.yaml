@@ -135,7 +135,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -255,7 +255,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -387,7 +387,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -468,7 +468,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -538,7 +538,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -619,7 +619,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -700,7 +700,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -779,7 +779,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -847,7 +847,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -924,7 +924,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -991,7 +991,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -1065,7 +1065,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -1134,7 +1134,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: The sidecar is overloaded, or its store is down. See `Retry-After`.
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
           content:
             application/problem+json:
               schema:
@@ -1175,6 +1175,12 @@ paths:
                   type: string
                 type: object
                 title: Response Readiness
+        '503':
+          description: The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /metrics:
     get:
       tags:

@@ -76,3 +76,10 @@ def test_an_unsafe_or_unusable_set_up_does_not_start(env, says):
 def test_a_port_in_use_is_said_plainly(sidecar):
     done = cli("serve", "--port", sidecar.port, "--policies", sidecar.policies)
     assert (done.returncode, "Address already in use" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+@pytest.mark.parametrize("path", ["/ui", "/openapi.json"])
+def test_without_a_token_pages_need_a_loopback_name_but_may_be_linked_to(tokenless, path):
+    sent = [{"host": "rebound.example"}, {"sec-fetch-site": "cross-site"}]
+    statuses = [tokenless.http.get(path, headers=headers, follow_redirects=True).status_code for headers in sent]
+    assert statuses == [403, 200]

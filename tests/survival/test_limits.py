@@ -15,8 +15,8 @@ from siderail.contract import MAX_BODY, CheckRequest
 from siderail.engine import offload
 from siderail.engine.executor import Executor
 from siderail.errors import CannotCheck
-from siderail.guards import _functions
-from siderail.guards._functions import Runner
+from siderail.guards._shared import functions as _functions
+from siderail.guards._shared.functions import Runner
 from siderail.server import admission
 from siderail.server.problems import Refusal
 from tests.support.policies import policy

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+from siderail.detectors.regex import Regex, encode
 from siderail.detectors.span import Span
 
 KIND = "hidden_text"
@@ -23,6 +24,7 @@ _INVISIBLE = f"[{_SUSPECT}{_DIRECTION_MARKS}{_ZERO_WIDTH}{_OTHER_BLANKS}]"
 
 # Runs of invisible characters with at most one ASCII letter or digit between them. A lone joiner,
 # mark or soft hyphen is no candidate, so text that is full of them stays in the regex engine.
+_ANY = Regex(_INVISIBLE)  # quicker than `re`, and it lets go of the GIL
 _CLUSTER = re.compile(f"{_INVISIBLE}(?:(?:[0-9A-Za-z]?{_INVISIBLE})++|(?<=[{_SUSPECT}]))")
 _CLUSTER_BACKWARDS = re.compile(f"(?:[0-9A-Za-z]?{_INVISIBLE})*+")
 _RUN = re.compile(f"{_INVISIBLE}+")
@@ -55,7 +57,7 @@ class HiddenTextDetector:
         return {
             index: spans
             for index, text in enumerate(texts)
-            if not text.isascii() and (spans := list(_hidden_runs(text)))
+            if not text.isascii() and _ANY.search(encode(text))[0] >= 0 and (spans := list(_hidden_runs(text)))
         }
 
     def settled(self, text: str) -> int:

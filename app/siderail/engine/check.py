@@ -13,8 +13,6 @@ from siderail.engine.reading import Reading
 from siderail.errors import CannotCheck
 from siderail.state.memory import Transaction
 
-__all__ = ["LARGE", "Check", "off_loop"]
-
 T = TypeVar("T")
 
 

@@ -10,7 +10,7 @@ from siderail.detectors.span import Span
 from siderail.engine.cel import Number
 from siderail.engine.check import Check
 from siderail.engine.outcome import Outcome
-from siderail.guards._claims import ClaimGuard
+from siderail.guards._shared.claims import ClaimGuard
 
 
 class Amounts(ClaimGuard):

@@ -44,9 +44,7 @@ class Budget(Guard):
 
     async def inspect(self, check: Check) -> Outcome:
         memory, request = check.memory, check.request
-        owner, amount = await check.compute(lambda: (self._owner(check), self._amount(check)))
-        name = memory.name("budget", check.policy, self.name, owner)
-        retry = memory.name("charged", name, request.session, request.call_id, request.tool, check.call)
+        name, retry, amount = await check.compute(self._charge, check)
         charges, charged = await memory.read(name, retry)
         if charged:
             return PASSED
@@ -60,6 +58,13 @@ class Budget(Guard):
         if request.call_id:
             memory.stage(retry, True, RETRY_WINDOW)
         return PASSED if within else Outcome(False, "the call would pass the budget's limit")
+
+    def _charge(self, check: Check) -> tuple[str, str, Decimal]:
+        """The names of the budget's record and of this call's, and what the call costs."""
+        memory, request = check.memory, check.request
+        name = memory.name("budget", check.policy, self.name, self._owner(check))
+        call = request.call_id and (request.session, request.call_id, request.tool, check.call)
+        return name, memory.name("charged", name, call), self._amount(check)
 
     def _owner(self, check: Check) -> str:
         owner = check.session if self.key is None else self.key.value(check)

@@ -12,7 +12,7 @@ from siderail.engine.check import Check
 from siderail.engine.guard import SERVICE_TIMEOUT, Guard
 from siderail.engine.outcome import NOTHING, PASSED, Outcome
 from siderail.errors import CannotCheck
-from siderail.guards._functions import Runner, resolve
+from siderail.guards._shared.functions import Runner, resolve
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from siderail.engine.outcome import Outcome
 from siderail.engine.reading import Reading
 from siderail.errors import CannotCheck
 from siderail.guards._judging import judge_groundedness
-from siderail.guards._models import ModelGuard, ModelName
+from siderail.guards._shared.models import ModelGuard, ModelName
 from siderail.models.entailment import Entailment
 
 

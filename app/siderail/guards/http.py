@@ -5,8 +5,8 @@ from siderail.engine.check import Check
 from siderail.engine.guard import SERVICE_TIMEOUT, Guard
 from siderail.engine.outcome import NOTHING, Outcome
 from siderail.errors import CannotCheck
-from siderail.guards._covering import start
-from siderail.guards._endpoint import Endpoint, Url
+from siderail.guards._shared.covering import start
+from siderail.guards._shared.endpoint import Endpoint, Url
 from siderail.services.question import is_score
 from siderail.services.service import Service
 

@@ -7,8 +7,8 @@ from siderail.contract import TOOL_POSITIONS
 from siderail.engine.check import Check
 from siderail.engine.options import Text
 from siderail.engine.outcome import Outcome
-from siderail.guards._judging_llm import JudgedGuard, judge_text
-from siderail.guards._transcript import transcript
+from siderail.guards._judging.llm import JudgedGuard, judge_text
+from siderail.guards._judging.transcript import transcript
 from siderail.services.question import Answer, Question
 
 

@@ -12,9 +12,9 @@ from siderail.engine.outcome import PASSED, Outcome
 from siderail.engine.reading import Reading
 from siderail.engine.rewrite import Rewrite
 from siderail.errors import CannotCheck
-from siderail.guards._covering import filled_windows, start
-from siderail.guards._endpoint import Endpoint, Url, WindowChars
-from siderail.guards._transcript import transcript
+from siderail.guards._judging.transcript import transcript
+from siderail.guards._shared.covering import filled_windows, start
+from siderail.guards._shared.endpoint import Endpoint, Url, WindowChars
 from siderail.services.service import Call, Refused, Service
 from siderail.services.windows import ask_each, refuse_past_limit
 

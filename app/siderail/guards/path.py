@@ -9,7 +9,7 @@ from siderail.engine.cel import Expression
 from siderail.engine.check import Check
 from siderail.engine.options import Some, Text
 from siderail.errors import CannotCheck
-from siderail.guards._arguments import ArgumentGuard, each, quoted
+from siderail.guards._shared.arguments import ArgumentGuard, each, quoted
 
 
 class Path(ArgumentGuard):

@@ -9,12 +9,12 @@ from siderail.engine.check import Check
 from siderail.engine.guard import SERVICE_TIMEOUT
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Hit, Reading
-from siderail.guards._models import ModelName, merged
-from siderail.guards._reversible import ReversibleGuard
-from siderail.guards._scanning import Allowed, Pattern, allow_list
+from siderail.guards._shared.models import ModelName, merged
+from siderail.guards._shared.reversible import ReversibleGuard
+from siderail.guards._shared.scanning import Allowed, Pattern, allow_list
 
 if TYPE_CHECKING:
-    from siderail.guards._names import Names
+    from siderail.guards._shared.names import Names
 
 Entity = Literal[
     "email", "phone", "card", "iban", "ssn", "ip", "national_id", "address", "date_of_birth", "bank_account",
@@ -70,7 +70,7 @@ class Pii(ReversibleGuard):
 
     @cached_property
     def _names(self) -> "Names":
-        from siderail.guards._names import Names  # which brings numpy
+        from siderail.guards._shared.names import Names  # which brings numpy
 
         return Names(self.model, [kind for kind in _NEED_A_MODEL if kind in self.entities], allow_list(self.allow))
 

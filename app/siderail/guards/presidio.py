@@ -20,9 +20,9 @@ from siderail.engine.options import Some, Text
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Hit, Reading
 from siderail.errors import CannotCheck
-from siderail.guards._covering import start
-from siderail.guards._endpoint import Endpoint, Url, WindowChars
-from siderail.guards._scanning import Allowed, ScanningGuard, allow_list
+from siderail.guards._shared.covering import start
+from siderail.guards._shared.endpoint import Endpoint, Url, WindowChars
+from siderail.guards._shared.scanning import Allowed, ScanningGuard, allow_list
 from siderail.services.presidio import Entity, LibraryAnalyzer, Query, RestAnalyzer
 from siderail.services.windows import ask_each, overlap, windows
 

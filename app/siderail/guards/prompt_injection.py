@@ -10,10 +10,10 @@ from siderail.engine.check import Check
 from siderail.engine.options import Some
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Reading
-from siderail.guards._classifying import ClassifyingGuard
-from siderail.guards._endpoint import Threshold
 from siderail.guards._judging import judge_injection, transcript
-from siderail.guards._models import ModelName, locate
+from siderail.guards._shared.classifying import ClassifyingGuard
+from siderail.guards._shared.endpoint import Threshold
+from siderail.guards._shared.models import ModelName, locate
 
 
 class _Source(NamedTuple):

@@ -10,7 +10,7 @@ from siderail.detectors.pattern import PatternDetector
 from siderail.engine.cel import Ids
 from siderail.engine.check import Check
 from siderail.engine.outcome import PASSED, Outcome
-from siderail.guards._scanning import Pattern, ScanningGuard
+from siderail.guards._shared.scanning import Pattern, ScanningGuard
 
 _BETWEEN_IDS = re.compile(r"[,;] *")
 

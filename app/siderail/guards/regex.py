@@ -7,7 +7,7 @@ from siderail.detectors.pattern import PatternDetector
 from siderail.engine.check import Check
 from siderail.engine.outcome import PASSED, Outcome
 from siderail.engine.reading import Hit
-from siderail.guards._scanning import Pattern, ScanningGuard
+from siderail.guards._shared.scanning import Pattern, ScanningGuard
 
 
 class Regex(ScanningGuard):

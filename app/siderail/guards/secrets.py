@@ -11,7 +11,7 @@ from siderail.engine.embedded import Members
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Hit, Reading
 from siderail.engine.rewrite import Rewrite
-from siderail.guards._scanning import Allowed, ScanningGuard, allow_list
+from siderail.guards._shared.scanning import Allowed, ScanningGuard, allow_list
 
 
 class Secrets(ScanningGuard):

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, model_validator
 from siderail.detectors import shell
 from siderail.engine.check import Check
 from siderail.engine.options import Some, Text
-from siderail.guards._arguments import ArgumentGuard, quoted
+from siderail.guards._shared.arguments import ArgumentGuard, quoted
 
 Entry = Annotated[Text, AfterValidator(lambda text: shell.Entry(text).text)]
 

@@ -7,9 +7,9 @@ from siderail.engine.chat import Role, Scope
 from siderail.engine.check import Check
 from siderail.engine.options import Options, Some, Text
 from siderail.engine.outcome import Outcome
-from siderail.guards._endpoint import Threshold
 from siderail.guards._judging import judge_topic, transcript
-from siderail.guards._models import ModelGuard, ModelName
+from siderail.guards._shared.endpoint import Threshold
+from siderail.guards._shared.models import ModelGuard, ModelName
 from siderail.models.embedder import Embedder
 from siderail.models.topics import Subject, Topics
 

@@ -2,10 +2,10 @@ from typing import ClassVar
 
 from siderail.engine.check import Check
 from siderail.engine.outcome import Outcome
-from siderail.guards._classifying import ClassifyingGuard
-from siderail.guards._endpoint import Threshold
 from siderail.guards._judging import judge_toxicity, transcript
-from siderail.guards._models import ModelName, wording
+from siderail.guards._shared.classifying import ClassifyingGuard
+from siderail.guards._shared.endpoint import Threshold
+from siderail.guards._shared.models import ModelName, wording
 
 
 class Toxicity(ClassifyingGuard):

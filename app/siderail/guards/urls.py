@@ -12,8 +12,8 @@ from siderail.engine.check import Check
 from siderail.engine.options import Some, Text
 from siderail.engine.outcome import PASSED, Outcome
 from siderail.engine.reading import Hit, Reading
-from siderail.guards._arguments import quoted
-from siderail.guards._scanning import ScanningGuard
+from siderail.guards._shared.arguments import quoted
+from siderail.guards._shared.scanning import ScanningGuard
 
 _ADDRESS_KEY = re.compile(
     r"(?:(?:\A|[_-])(?i:ur[li]|host(?:name)?|endpoint|href|link|website|webhook)|U(?:r[li]|R[LI])|Host)s?\Z"

@@ -27,7 +27,10 @@ class Access:
         elif path.startswith("/ui/api/"):
             if not _matches(_token(headers), self._reviewer):
                 self.admit_caller(headers)
-        elif not (path in OPERATIONS or path in ("/", "/ui", "/openapi.json") or path.startswith("/ui/")):
+        elif path in ("/", "/ui", "/openapi.json") or path.startswith("/ui/"):
+            if not self._caller:  # these hold no content, and a link from any page may lead here
+                self.admit_caller({b"host": headers.get(b"host", b"")})
+        else:
             self.admit_caller(headers)
 
     def admit_caller(self, headers: Headers) -> None:

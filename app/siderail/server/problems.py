@@ -22,7 +22,7 @@ MEANINGS = {
     409: "The approval was already decided otherwise.",
     413: "The body is over 10 MiB, or has over a million values.",
     422: "The request does not fit this description.",
-    503: "The sidecar is overloaded, or its store is down. See `Retry-After`.",
+    503: "The sidecar is overloaded or shutting down, or its store is down. See `Retry-After`.",
 }
 
 

@@ -88,6 +88,11 @@ class Sidecar:
         paused = loop.time()
         for policy, request in zip(policies, requests, strict=True):
             verdicts.append(await self.executor.check(policy, position, request, None, traceparent))
+            if any(result.metadata.get("cause") == "timeout" for result in verdicts[-1].results):
+                # One after another, each of the rest would wait out the same deadline.
+                rest = zip(policies[len(verdicts) :], requests[len(verdicts) :], strict=True)
+                checks = (self.executor.check(policy, position, request, None, traceparent) for policy, request in rest)
+                return verdicts + await asyncio.gather(*checks)
             if loop.time() - paused > 0.002:  # let other requests in
                 await asyncio.sleep(0)
                 paused = loop.time()

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from siderail.engine import embedded
-from siderail.engine.check import off_loop
 from siderail.engine.document import ROOT, Document
+from siderail.engine.offload import off_loop
 from siderail.engine.outcome import NOTHING, Outcome
 from siderail.engine.reading import Hit
 from siderail.engine.run import Run

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 
 from siderail import jsonio
-from siderail.engine.check import LARGE, off_loop
+from siderail.engine.offload import LARGE, off_loop
 from siderail.server.edge import parse
 from siderail.server.problems import documented
 from siderail.server.sidecar import Sidecar

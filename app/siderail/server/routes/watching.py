@@ -14,7 +14,7 @@ from prometheus_client.metrics_core import Metric
 
 from siderail.errors import CannotCheck
 from siderail.policy.reload import LivePolicies
-from siderail.server.problems import Refusal
+from siderail.server.problems import Refusal, documented
 from siderail.server.routes._shared import sidecar_of
 from siderail.server.sidecar import Sidecar
 from siderail.state.memory import is_redis
@@ -46,7 +46,7 @@ async def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.get("/readyz", response_model=dict[str, str])
+@router.get("/readyz", response_model=dict[str, str], responses=documented(503))
 async def readiness(http: Request) -> dict[str, str] | Response:
     """Policies and models are loaded. A store or a judge that is down does not make the sidecar unready."""
     if http.app.state.draining:  # not raised, since it would be counted as a request refused

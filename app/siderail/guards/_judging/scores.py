@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from siderail.contract import Position
 from siderail.engine.outcome import Outcome
-from siderail.guards._judging_llm import LlmOptions, judge_text
+from siderail.guards._judging.llm import LlmOptions, judge_text
 from siderail.services.question import Answer, Question
 
 

@@ -20,7 +20,7 @@ from siderail.engine.options import Duration, Options, Some, Text
 from siderail.engine.outcome import PASSED, Outcome
 from siderail.engine.reading import Hit, Reading, Scan
 from siderail.engine.rewrite import Rewrite
-from siderail.guards._scanning import ScanningGuard
+from siderail.guards._shared.scanning import ScanningGuard
 from siderail.state import vault
 
 

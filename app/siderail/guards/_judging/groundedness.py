@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from siderail.engine.outcome import Outcome
 from siderail.errors import CannotCheck
-from siderail.guards._covering import has_failed, start, worst
-from siderail.guards._judging_llm import LlmOptions
-from siderail.guards._judging_scores import scores_question
+from siderail.guards._judging.llm import LlmOptions
+from siderail.guards._judging.scores import scores_question
+from siderail.guards._shared.covering import has_failed, start, worst
 from siderail.services.windows import ask_each, refuse_past_limit, windows
 
 _SENTENCES_AT_ONCE = 20

@@ -10,7 +10,7 @@ from siderail.detectors.span import Span
 from siderail.engine.options import Some, Text
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.reading import Reading
-from siderail.guards._models import ModelGuard, locate, merged
+from siderail.guards._shared.models import ModelGuard, locate, merged
 from siderail.models.classifier import Classifier
 
 

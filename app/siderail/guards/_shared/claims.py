@@ -8,7 +8,7 @@ from siderail.detectors.scanner import merge
 from siderail.detectors.span import Span
 from siderail.engine.check import Check
 from siderail.engine.outcome import PASSED, Outcome
-from siderail.guards._scanning import ScanningGuard
+from siderail.guards._shared.scanning import ScanningGuard
 
 
 class ClaimGuard(ScanningGuard):

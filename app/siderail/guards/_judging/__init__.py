@@ -4,10 +4,10 @@ A guard calls `llm.prepare()` from its own `prepare`, and passes its `time_limit
 deadline. `transcript` gives the text to judge, keys included.
 """
 
-from siderail.guards._judging_groundedness import judge_groundedness
-from siderail.guards._judging_llm import LlmOptions
-from siderail.guards._judging_scores import judge_injection, judge_toxicity
-from siderail.guards._judging_topic import judge_topic
-from siderail.guards._transcript import transcript
+from siderail.guards._judging.groundedness import judge_groundedness
+from siderail.guards._judging.llm import LlmOptions
+from siderail.guards._judging.scores import judge_injection, judge_toxicity
+from siderail.guards._judging.topic import judge_topic
+from siderail.guards._judging.transcript import transcript
 
 __all__ = ["LlmOptions", "judge_groundedness", "judge_injection", "judge_topic", "judge_toxicity", "transcript"]

@@ -7,7 +7,7 @@ from siderail.detectors.allow import AllowList
 from siderail.detectors.span import Span
 from siderail.engine.check import Check
 from siderail.engine.reading import Hit, Reading
-from siderail.guards._models import locate, wording
+from siderail.guards._shared.models import locate, wording
 from siderail.models.model import has_letters
 from siderail.models.tagger import Tagger
 

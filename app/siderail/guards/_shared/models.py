@@ -11,8 +11,8 @@ from siderail.detectors.span import Span
 from siderail.engine.guard import SERVICE_TIMEOUT, Guard
 from siderail.engine.options import Text
 from siderail.engine.reading import Hit, Reading
-from siderail.guards._endpoint import Threshold
 from siderail.guards._judging import LlmOptions
+from siderail.guards._shared.endpoint import Threshold
 from siderail.models import files
 
 

@@ -9,8 +9,8 @@ from pydantic import Field, JsonValue, field_validator
 from siderail.engine.guard import SERVICE_TIMEOUT, Guard
 from siderail.engine.options import Text
 from siderail.engine.outcome import Outcome
-from siderail.guards._covering import cover, start
-from siderail.guards._endpoint import Endpoint, Url, WindowChars
+from siderail.guards._shared.covering import cover, start
+from siderail.guards._shared.endpoint import Endpoint, Url, WindowChars
 from siderail.services.judge import Judge
 from siderail.services.question import Answer, Question
 

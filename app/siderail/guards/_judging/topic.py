@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, Protocol
 
 from siderail.engine.outcome import PASSED, Outcome
-from siderail.guards._judging_llm import LlmOptions, judge_text
+from siderail.guards._judging.llm import LlmOptions, judge_text
 from siderail.services.question import Answer, Question
 
 _OTHER = "something else"
