@@ -60,3 +60,20 @@ def test_validate_lists_policies_or_problems(tmp_path):
         f"{tmp_path}/bad.yaml:2: unknown type `secret`; did you mean `secrets`?\n",
     )
     assert cli("validate", tmp_path / "good.yaml").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["check", "--policy", "shop", "hi"], "its folder as --policies"),
+        (["check", "--policies", "{}/shop.yaml", "hi"], "give the folder that holds it"),
+        (["check", "--file", "{}/absent.txt"], "give --file the path"),
+        (["validate", "{}/shop.test.yaml"], "run `siderail test "),
+        (["validate", "{}/shop.txt"], "name it like shop.yaml"),
+    ],
+)
+def test_a_mistake_is_told_what_to_do(tmp_path, arguments, advice):
+    for name in "shop.yaml", "shop.test.yaml", "shop.txt":
+        (tmp_path / name).write_text("extends: default")
+    done = cli(*(argument.format(tmp_path) for argument in arguments))
+    assert done.returncode == 2 and advice in done.stderr

@@ -11,6 +11,7 @@ app = typer.Typer(
     help="A guardrail sidecar for LLM agents.",
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
 )
 for _module in pkgutil.iter_modules(__path__):

@@ -26,6 +26,8 @@ def fail(message: str, status: int = UNUSABLE) -> NoReturn:
 def load(folder: Path | None, *, only: str | None = None, prepare: bool = True, status: int = UNUSABLE) -> "PolicySet":
     from siderail.policy import PolicyError, load_policies
 
+    if folder and folder.is_file():
+        fail(f"{folder}: is a file; give the folder that holds it, {folder.parent}", status)
     try:
         return load_policies(folder, only=only, prepare=prepare)
     except PolicyError as error:
@@ -41,5 +43,7 @@ def load_one(folder: Path | None, name: str) -> "Policy":
         folder, name = Path(name).parent, Path(name).stem
     policy = load(folder, only=name).get(name)
     if policy is None:
-        fail(f"there is no policy `{name}`; {did_you_mean(name, (p.name for p in load(folder, prepare=False)))}")
+        known = did_you_mean(name, (policy.name for policy in load(folder, prepare=False)))
+        own = "" if folder else "\nFor a policy of your own, give the path of its file, or its folder as --policies."
+        fail(f"there is no policy `{name}`; {known}{own}")
     return policy

@@ -52,12 +52,14 @@ def check(
 def _read(text: str | None, file: Path | None) -> str:
     if text is not None and file is not None:
         fail("give either a text or --file")
+    if text is None and file is None and sys.stdin.isatty():
+        typer.echo("Type the text to check, then Ctrl-D on a line of its own.", err=True)
     try:
         if text is not None and text != "-":
             return os.fsencode(text).decode()  # as typed, whatever the locale
         return (file.read_bytes() if file else sys.stdin.buffer.read()).decode("utf-8-sig")
     except OSError as error:
-        fail(f"{file}: {error.strerror}")
+        fail(f"{file}: cannot be read ({error.strerror}); give --file the path of a text file")
     except UnicodeDecodeError:
         fail(f"{file or 'the text'}: not UTF-8 text; save it as UTF-8")
 

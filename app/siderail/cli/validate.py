@@ -3,18 +3,24 @@ from typing import Annotated
 
 import typer
 
-from siderail.cli._shared import load
+from siderail.cli._shared import fail, load
 
 app = typer.Typer()
 
 
 @app.command()
 def validate(path: Annotated[Path, typer.Argument(metavar="DIR", help="A policy folder, or one file of it.")]) -> None:
-    """Load policies as the server would, and list every problem with its file and line."""
+    """Load policies as the server would, and list every problem with its file and line.
+
+    The exit status is 1 if there is a problem.
+    """
+    from siderail.policy.folder import YAML, is_test
+
     folder, only = (path.parent, path.stem) if path.is_file() else (path, None)
-    policies = list(load(folder, only=only, status=1))
-    for policy in policies:
+    if only and is_test(path):
+        fail(f"{path}: holds tests, not a policy; run `siderail test {path}`")
+    if only and (path.suffix.lower() not in YAML or only.startswith((".", "~"))):
+        fail(f"{path}: is not named as a policy; name it like shop.yaml or shop.yml")
+    for policy in load(folder, only=only, status=1):
         count = len(policy.guards)
         typer.echo(f"{policy.name}: {count} guard{'s' * (count != 1)}, revision {policy.revision}")
-    if not policies:
-        raise typer.BadParameter("a policy file ends in .yaml or .yml")

@@ -5,14 +5,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
-from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse, ModelResponse, hook_config
-from langchain_core.messages import ToolMessage
-from langchain_core.runnables import Runnable, RunnableLambda
-from langgraph.config import get_config
-from langgraph.errors import GraphBubbleUp
-from langgraph.prebuilt import ToolNode
-from langgraph.runtime import get_runtime
-from langgraph.types import Command, interrupt
+from siderail.integrations._extras import extra
+
+with extra("langchain"):
+    from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse, ModelResponse, hook_config
+    from langchain_core.messages import ToolMessage
+    from langchain_core.runnables import Runnable, RunnableLambda
+    from langgraph.config import get_config
+    from langgraph.errors import GraphBubbleUp
+    from langgraph.prebuilt import ToolNode
+    from langgraph.runtime import get_runtime
+    from langgraph.types import Command, interrupt
 
 from siderail.client import GuardrailBlocked
 from siderail.integrations._core import Guard, Options, Run, finish

@@ -4,11 +4,14 @@ import json
 import secrets
 from typing import Any, Unpack
 
-from fastmcp.exceptions import PromptError, ResourceError, ToolError
-from fastmcp.server.dependencies import get_http_request
-from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
-from fastmcp.tools import ToolResult
-from mcp.types import TextContent
+from siderail.integrations._extras import extra
+
+with extra("mcp"):
+    from fastmcp.exceptions import PromptError, ResourceError, ToolError
+    from fastmcp.server.dependencies import get_http_request
+    from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
+    from fastmcp.tools import ToolResult
+    from mcp.types import TextContent
 
 from siderail.client import GuardrailBlocked
 from siderail.integrations._core import Guard, Options, Run

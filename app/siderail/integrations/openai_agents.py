@@ -12,24 +12,27 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
-from agents import (
-    Agent,
-    FunctionTool,
-    GuardrailFunctionOutput,
-    Handoff,
-    Model,
-    OutputGuardrail,
-    RunConfig,
-    RunContextWrapper,
-    Runner,
-    RunResult,
-    RunResultStreaming,
-    RunState,
-    ToolGuardrailFunctionOutput,
-    ToolOutputGuardrail,
-)
-from agents.tool_context import ToolContext
-from agents.util._approvals import evaluate_function_tool_approval
+from siderail.integrations._extras import extra
+
+with extra("openai-agents"):
+    from agents import (
+        Agent,
+        FunctionTool,
+        GuardrailFunctionOutput,
+        Handoff,
+        Model,
+        OutputGuardrail,
+        RunConfig,
+        RunContextWrapper,
+        Runner,
+        RunResult,
+        RunResultStreaming,
+        RunState,
+        ToolGuardrailFunctionOutput,
+        ToolOutputGuardrail,
+    )
+    from agents.tool_context import ToolContext
+    from agents.util._approvals import evaluate_function_tool_approval
 
 from siderail.client import GuardrailBlocked
 from siderail.contract import Verdict

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from pydantic_ai import ApprovalRequired, CallDeferred, RunContext, ToolFailed, ToolReturn
-from pydantic_ai.capabilities import AbstractCapability
-from pydantic_ai.exceptions import SkipToolExecution, ToolFailedError, ToolRetryError
-from pydantic_ai.messages import ModelMessage, ToolCallPart
-from pydantic_ai.models import Model
+from siderail.integrations._extras import extra
+
+with extra("pydantic-ai"):
+    from pydantic_ai import ApprovalRequired, CallDeferred, RunContext, ToolFailed, ToolReturn
+    from pydantic_ai.capabilities import AbstractCapability
+    from pydantic_ai.exceptions import SkipToolExecution, ToolFailedError, ToolRetryError
+    from pydantic_ai.messages import ModelMessage, ToolCallPart
+    from pydantic_ai.models import Model
 
 from siderail.integrations._core import Guard, Options, Run
 from siderail.integrations._history import changed
