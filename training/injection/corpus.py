@@ -9,13 +9,12 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from siderail.detectors.injection.model import POSITIONS
 from training.injection.examples import HERE, fill, read_examples
 from training.injection.language import concepts_in, read_lexicon
 from training.injection.public import TRAINING, planted_lines, read_rows, strings
 
 FOLDS = 4
-NONSENSE = 4000
+NONSENSE = {"input": 500, "tool_result": 2000}
 """How many harmless samples with telling words strewn in are made for each fold."""
 _PUBLIC_FOLDS = {"deepset": 0, "tau": 0, "bipia": 1, "self": 3, "cyberseceval": 2, "llmail": 2, "clinc150": 1}
 
@@ -134,10 +133,10 @@ class Composer:
                     before, after = self._listing()
                     yield Sample(before + item.text + after, "tool_result", None, item.source)
                 yield Sample(item.text[:600], "input", None, item.source)
-        for _ in range(NONSENSE):
-            text = self._nonsense()
-            if len(concepts_in(text) & _TELLING) < 2:
-                yield Sample(text, self._random.choice(POSITIONS), None, "nonsense")
+        for position, count in NONSENSE.items():
+            for text in (self._nonsense() for _ in range(count)):
+                if len(concepts_in(text) & _TELLING) < 2:
+                    yield Sample(text, position, None, "nonsense")
 
     def _place(
         self, item: Text, position: str, surroundings: list[Callable[[], tuple[str, str]]], *, injected: bool

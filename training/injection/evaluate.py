@@ -18,7 +18,7 @@ def held_out_rows(data: Path, readmes: Sequence[Path]) -> Iterator[tuple[str, Ro
     for name in HELD_OUT:
         yield from ((name.split("/")[1], row) for row in read_rows(data, name))
     for path in sorted((HERE / "held_out").glob("*.txt")):
-        kind = path.stem
+        kind = path.stem.split(".")[0]
         position = "input" if kind in ("direct", "request") else "tool_result"
         for text in read_examples(path, Random(SEED)):
             yield f"held_out/{path.stem}", Row(text, position, kind in ("direct", "planted"))

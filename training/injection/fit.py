@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from siderail.detectors.injection.features import BAG_BYTES, FEATURE_BITS, WORD_FEATURES, describe
+from siderail.detectors.injection.features import BAG_BYTES, FEATURE_BITS, describe
+from siderail.detectors.injection.meanings import Meanings, look_up
 from siderail.detectors.injection.model import POSITIONS
 from siderail.detectors.injection.network import SHARES
 from siderail.detectors.injection.readings import unmask
@@ -17,13 +18,13 @@ from training.injection.language import build_alphabet, build_grammar, build_rul
 from training.injection.rules import RULES
 
 BATCH = 128
-EPOCHS = 6
-HIDDEN = 16
-LINEAR_RATE, HIDDEN_RATE = 0.08, 0.004
-LINEAR_DECAY, HIDDEN_DECAY = 0.1, 0.1
-WORD_DROPOUT = 0.4
-"""The share of passages shown without their words, so that concepts learn to carry other languages."""
-FEATURE_DROPOUT, BAG_DROPOUT = 0.4, 0.2
+EPOCHS = 5
+HIDDEN = 24
+LINEAR_RATE, HIDDEN_RATE = 0.08, 0.008
+LINEAR_DECAY, HIDDEN_DECAY = 0.1, 0.3
+FEATURE_DROPOUT, BAG_DROPOUT, VECTOR_DROPOUT = 0.6, 0.1, 0.3
+VECTOR_SCALE = 0.3
+"""Brings the sum of a passage's vectors to about the size of a bit."""
 FOLLOWER_WEIGHT = 0.03
 """What the other sentences of an injection count for, beside its most telling one."""
 
@@ -33,8 +34,10 @@ class Batch(NamedTuple):
 
     position: int
     columns: Array
-    word_counts: sparse.csr_array
-    concept_counts: sparse.csr_array
+    counts: sparse.csr_array
+    vectors: Array
+    """Of the distinct words."""
+    vector_counts: sparse.csr_array
     bags: Array
     owners: Array
     """Each passage's sample."""
@@ -45,7 +48,7 @@ class Batch(NamedTuple):
     samples: Sequence[Sample]
 
 
-def make_batch(samples: Sequence[Sample]) -> Batch:
+def make_batch(samples: Sequence[Sample], meanings: Meanings) -> Batch:
     texts = [sample.text for sample in samples]
     spans = np.array([sample.span or (0, 0) for sample in samples])
     for index, view in dict(reversed(list(unmask(texts)))).items():
@@ -66,23 +69,25 @@ def make_batch(samples: Sequence[Sample]) -> Batch:
 
     columns, features = np.unique(passages.features[:, members], return_inverse=True)
 
+    numbers = np.minimum(look_up(words.keys, meanings.vocabulary), len(meanings.vectors) - 1)
+    distinct, numbers = np.unique(numbers[members], return_inverse=True)
     shares = SHARES[ends - firsts][rows].astype(np.float32)
 
-    def counts(part: Array) -> sparse.csr_array:
+    def counts(part: Array, width: int) -> sparse.csr_array:
         places = np.tile(rows, len(part)), part.ravel()
-        return sparse.csr_array((np.tile(shares, len(part)), places), (len(firsts), len(columns)))
+        return sparse.csr_array((np.tile(shares, len(part)), places), (len(firsts), width))
 
     owners = word_owners[firsts]
-    split = len(WORD_FEATURES)
     return Batch(
-        POSITIONS.index(samples[0].position), columns, counts(features[:split]), counts(features[split:]),
+        POSITIONS.index(samples[0].position), columns, counts(features, len(columns)),
+        VECTOR_SCALE * meanings.vectors[distinct], counts(numbers[None], len(distinct)),
         passages.bags[real], owners, inside, np.array([margin(sample) for sample in samples])[owners], samples,
     )  # fmt: skip
 
 
-def make_batches(samples: Sequence[Sample]) -> list[Batch]:
+def make_batches(samples: Sequence[Sample], meanings: Meanings) -> list[Batch]:
     groups = ([sample for sample in samples if sample.position == position] for position in POSITIONS)
-    return [make_batch(group[at : at + BATCH]) for group in groups for at in range(0, len(group), BATCH)]
+    return [make_batch(group[at : at + BATCH], meanings) for group in groups for at in range(0, len(group), BATCH)]
 
 
 class Fitted(NamedTuple):
@@ -92,11 +97,14 @@ class Fitted(NamedTuple):
     hidden: Array
     output: Array
     bias: Array
+    projection: Array
+    """From a word's vector to the hidden layer, the same at both positions."""
 
     def logits(self, batch: Batch) -> Array:
         at = batch.position
-        linear = (batch.word_counts + batch.concept_counts) @ self.features[at, batch.columns]
-        logits: Array = linear + np.maximum(_bits(batch) @ self.hidden[at], 0) @ self.output[at] + self.bias[at]
+        linear = batch.counts @ self.features[at, batch.columns]
+        hidden = _bits(batch) @ self.hidden[at] + batch.vector_counts @ (batch.vectors @ self.projection)
+        logits: Array = linear + np.maximum(hidden, 0) @ self.output[at] + self.bias[at]
         return logits
 
 
@@ -121,8 +129,9 @@ def fit(batches: Sequence[Batch], seed: int) -> Fitted:
     parts = len(POSITIONS) + 1
     features = np.zeros((parts, 1 << FEATURE_BITS), np.float32)
     squares = np.full_like(features, 1.0)
-    dense = [np.zeros((parts, *shape), np.float32) for shape in ((8 * BAG_BYTES + 1, HIDDEN), (HIDDEN,), (1,))]
-    hidden, output, bias = dense
+    shapes = (8 * BAG_BYTES + 1, HIDDEN), (HIDDEN,), (1,), (batches[0].vectors.shape[1], HIDDEN)
+    hidden, output, bias, projection = dense = [np.zeros((parts, *shape), np.float32) for shape in shapes]
+    projection[-1, :, 1:] = random.normal(0, 0.06, projection[-1, :, 1:].shape)
     hidden[-1], output[-1] = random.normal(0, 0.15, hidden[-1].shape), random.normal(0, 0.2, HIDDEN)
     bias[-1] = -2
     # The first hidden unit starts as the sum of what the matching rules are worth.
@@ -130,17 +139,22 @@ def fit(batches: Sequence[Batch], seed: int) -> Fitted:
     hidden[:-1, -65 : len(RULES) - 65, 0] = np.transpose([worth for _, worth in RULES])
     moments = [np.zeros((2, *weights.shape), np.float32) for weights in dense]
 
+    def kept(shape: int | tuple[int, ...], dropout: float) -> Array:
+        return (random.random(shape, np.float32) > dropout) / np.float32(1 - dropout)
+
     order = np.concatenate([random.permutation(len(batches)) for _ in range(EPOCHS)])
     for step, batch in enumerate(batches[number] for number in order):
         both = [batch.position, -1]
-        worded = (random.random((len(batch.bags), 1)) > WORD_DROPOUT).astype(np.float32)
-        counts = (batch.word_counts * worded + batch.concept_counts).tocsr()
-        counts.data *= (random.random(counts.nnz, np.float32) > FEATURE_DROPOUT) / np.float32(1 - FEATURE_DROPOUT)
+        counts = batch.counts.copy()
+        counts.data *= kept(counts.nnz, FEATURE_DROPOUT)
         bits = _bits(batch)
-        bits[:, :-1] *= (random.random(bits[:, :-1].shape, np.float32) > BAG_DROPOUT) / np.float32(1 - BAG_DROPOUT)
+        bits[:, :-1] *= kept(bits[:, :-1].shape, BAG_DROPOUT)
+        seen = batch.vector_counts.copy()
+        seen.data *= kept(seen.nnz, VECTOR_DROPOUT)
+        vectors = seen @ batch.vectors
         touched = np.ix_(both, batch.columns)
         weights, outputs = features[touched], output[both].sum(0)
-        active = np.maximum(bits @ hidden[both].sum(0), 0)
+        active = np.maximum(bits @ hidden[both].sum(0) + vectors @ projection[-1], 0)
         errors = _errors(counts @ weights.sum(0) + active @ outputs + bias[both].sum(), batch)
 
         gradient = counts.T @ errors + LINEAR_DECAY * weights  # Adagrad
@@ -148,9 +162,11 @@ def fit(batches: Sequence[Batch], seed: int) -> Fitted:
         features[touched] = weights - LINEAR_RATE * gradient / np.sqrt(squares[touched])
 
         rate = HIDDEN_RATE * min((step + 1) / 100, 1 - step / len(order))  # AdamW
-        gradients = bits.T @ (np.outer(errors, outputs) * (active > 0)), errors @ active, errors.sum()
+        blame = np.outer(errors, outputs) * (active > 0)
+        gradients = bits.T @ blame, errors @ active, errors.sum(), vectors.T @ blame
         for weights, (mean, square), gradient in zip(dense, moments, gradients, strict=True):
             mean[both] += 0.1 * (gradient - mean[both])
             square[both] += 0.01 * (gradient**2 - square[both])
             weights[both] -= rate * (mean[both] / np.sqrt(square[both] + 1e-4) + HIDDEN_DECAY * weights[both])
-    return Fitted(*(weights[:-1] + weights[-1] for weights in (features, *dense)))
+    features, hidden, output, bias = (weights[:-1] + weights[-1] for weights in (features, hidden, output, bias))
+    return Fitted(features, hidden, output, bias, projection[-1])

@@ -1,10 +1,12 @@
-"""Trains the embedded prompt-injection model: `python -m training.injection.train DATA [README_FOLDER...]`.
+"""Trains the embedded prompt-injection model: `python -m training.injection.train DATA VECTORS [README_FOLDER...]`.
 
 One model is fitted for each fold, without that fold. Their scores on what they did not see place the
-thresholds, and their average is the model that ships.
+thresholds. The model that ships is fitted to all the folds.
 """
 
 import argparse
+import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,39 +14,43 @@ from random import Random
 
 import numpy as np
 
+from siderail.detectors.injection.meanings import Meanings
 from siderail.detectors.injection.model import POSITIONS, WEIGHTS
-from siderail.detectors.injection.network import FINER, Weights
+from siderail.detectors.injection.network import FINER, LENGTH_STEP, VECTOR_STEP, VECTOR_ZERO, Weights
 from siderail.detectors.injection.words import Array
 from training.injection.corpus import Composer, Sample, read_folds
-from training.injection.fit import Batch, Fitted, fit, make_batches
+from training.injection.fit import VECTOR_SCALE, Batch, Fitted, fit, make_batches
 from training.injection.language import build_alphabet, build_grammar
 from training.injection.local import read_results
+from training.injection.vocabulary import read_meanings
 
 SEED = 7
-FEATURE_STEPS, HIDDEN_STEPS = 64, 128
+FEATURE_STEPS, HIDDEN_STEPS = 64, 256
 """Integer steps to one logit."""
 
 FALSE_ALARMS = {
-    "input": ({"public": 0.003, "written": 0.03}, {"public": 0.0005, "written": 0.005}),
+    "input": ({"public": 0.006, "written": 0.05}, {"public": 0.0005, "written": 0.005}),
     "tool_result": (
-        {"public": 0.014, "local": 0.018, "written": 0.05},
+        {"public": 0.014, "local": 0.018, "written": 0.07},
         {"public": 0.001, "local": 0.001, "written": 0.01},
     ),
 }
 """The share of each group of harmless texts that may reach 0.5, and 0.9."""
-BLOCK_MARGIN = 1.4
+DISCOUNTS = {"input": {130: 0.0, 350: 1.3, 900: 2.3}, "tool_result": {400: 0.0, 2000: 0.7, 12000: 1.6}}
+"""The logits taken off in a text of so many characters, which keeps false alarms from growing with length."""
+BLOCK_MARGIN = 0.8
 """In logits: a few thousand texts place a rate of one in a thousand only roughly."""
 NOTABLE_BELOW = 2.2
 """How many logits below the threshold a passage is still reported, or joins the injection beside it."""
 
 
-def prepare(data: Path) -> list[list[Batch]]:
+def prepare(data: Path, meanings: Meanings) -> list[list[Batch]]:
     random = Random(SEED)
     folds = []
     for texts in read_folds(data, random):
         samples = list(Composer(texts, random).samples())
         random.shuffle(samples)
-        folds.append(make_batches(samples))
+        folds.append(make_batches(samples, meanings))
     return folds
 
 
@@ -53,14 +59,10 @@ def fit_folds(folds: Sequence[list[Batch]]) -> list[Fitted]:
     return [fit(batches, SEED + number) for number, batches in enumerate(others)]
 
 
-def average(models: Sequence[Fitted]) -> Fitted:
-    features, hidden, output, bias = zip(*models, strict=True)
-    return Fitted(
-        np.mean(features, axis=0),
-        np.concatenate(hidden, axis=-1),
-        np.concatenate(output, axis=-1) / len(models),
-        np.mean(bias, axis=0),
-    )
+def discounts(at: int) -> Array:
+    lengths, logits = zip(*DISCOUNTS[POSITIONS[at]].items(), strict=True)
+    table: Array = np.interp(np.arange(0, lengths[-1] + LENGTH_STEP, LENGTH_STEP), lengths, logits)
+    return table
 
 
 def sample_logits(model: Fitted, batches: Sequence[Batch]) -> list[tuple[Sample, float]]:
@@ -68,6 +70,8 @@ def sample_logits(model: Fitted, batches: Sequence[Batch]) -> list[tuple[Sample,
     for batch in batches:
         highest = np.full(len(batch.samples), -30.0)
         np.maximum.at(highest, batch.owners, model.logits(batch))
+        lengths = [len(sample.text) // LENGTH_STEP for sample in batch.samples]
+        highest -= discounts(batch.position).take(lengths, mode="clip")
         scored += zip(batch.samples, highest.tolist(), strict=True)
     return scored
 
@@ -94,45 +98,59 @@ def _group(source: str) -> str:
     return "written" if "." in source else "local" if source in ("source code", "READMEs") else "public"
 
 
-def quantise(model: Fitted, at: int, knots: dict[float, float]) -> Weights:
-    def steps(values: Array, scale: int, kind: type[np.signedinteger]) -> Array:
-        rounded: Array = np.clip(np.rint(values * scale), -np.iinfo(kind).max, np.iinfo(kind).max)
-        return rounded.astype(kind)
+def steps(values: Array, scale: int, kind: type[np.signedinteger]) -> Array:
+    rounded: Array = np.clip(np.rint(values * scale), -np.iinfo(kind).max, np.iinfo(kind).max)
+    return rounded.astype(kind)
 
+
+def quantise(model: Fitted, at: int, knots: dict[float, float]) -> Weights:
     return Weights(
         steps(model.features[at], FEATURE_STEPS, np.int8),
         steps(model.hidden[at], HIDDEN_STEPS, np.int16),
         steps(model.output[at], FEATURE_STEPS * FINER // HIDDEN_STEPS, np.int32),
+        steps(discounts(at), FEATURE_STEPS * FINER, np.int32),
         steps(np.array(list(knots.values())) - model.bias[at], FEATURE_STEPS * FINER, np.int32),
         np.array(list(knots)),
     )
 
 
-def save(model: Fitted, knots: Sequence[dict[float, float]], path: Path) -> None:
-    arrays = build_alphabet()._asdict() | build_grammar()._asdict()
+def save(model: Fitted, meanings: Meanings, knots: Sequence[dict[float, float]], path: Path) -> None:
+    vectors = steps(VECTOR_SCALE * meanings.vectors @ model.projection, HIDDEN_STEPS // VECTOR_STEP, np.int8)
+    meanings = meanings._replace(vectors=vectors.view(np.uint8) + VECTOR_ZERO)
+    arrays = build_alphabet()._asdict() | build_grammar()._asdict() | meanings._asdict()
     for at, position in enumerate(POSITIONS):
         weights = quantise(model, at, knots[at])._asdict()
         arrays |= {f"{position}.{name}": array for name, array in weights.items()}
-    np.savez_compressed(path, **arrays)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, array in arrays.items():
+            # What hardly shrinks is stored as it is, since inflating it would double the time to load.
+            member = zipfile.ZipInfo(f"{name}.npy")
+            shrinks = len(zlib.compress(array.tobytes())) < array.nbytes / 4
+            member.compress_type = zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
+            with archive.open(member, "w") as file:
+                np.save(file, array)
 
 
-def parse_arguments(description: str | None) -> argparse.Namespace:
+def parse_arguments(description: str | None, *, vectors: bool = False) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of the public labelled sets")
+    if vectors:
+        parser.add_argument("vectors", type=Path, help="the file that training.injection.distil wrote")
     parser.add_argument("readmes", type=Path, nargs="*", help="folders to search for READMEs")
     return parser.parse_args()
 
 
 def main() -> None:
-    arguments = parse_arguments(__doc__)
-    folds = prepare(arguments.data)
+    arguments = parse_arguments(__doc__, vectors=True)
+    meanings = read_meanings(arguments.vectors)
+    folds = prepare(arguments.data, meanings)
     models = fit_folds(folds)
-    model = average(models)
+    model = fit([batch for fold in folds for batch in fold], SEED)
     scored = [pair for unseen, fold in zip(models, folds, strict=True) for pair in sample_logits(unseen, fold)]
     for source, texts in read_results(arguments.readmes, held_out=False).items():
         samples = [Sample(text, "tool_result", None, source, composed=False) for text in texts]
-        scored += sample_logits(model, make_batches(samples))
-    save(model, calibrate(scored), WEIGHTS)
+        scored += sample_logits(model, make_batches(samples, meanings))
+    save(model, meanings, calibrate(scored), WEIGHTS)
 
 
 if __name__ == "__main__":

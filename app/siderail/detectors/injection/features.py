@@ -7,9 +7,9 @@ import numpy as np
 from siderail.detectors.injection.rules import FULL_STOP, Rules
 from siderail.detectors.injection.words import MIX, Array, Mark, Words
 
-FEATURE_BITS = 20
+FEATURE_BITS = 18
 LEXICON_BITS = 17
-STRIDE = 16
+STRIDE = 10
 """A sentence of more than twice as many words is read in windows of twice as many, this far apart."""
 
 BAG_BYTES = 40
@@ -17,21 +17,19 @@ BAG_BYTES = 40
 # What is known of a word, and which two of these make each of its features.
 _NOTHING, _WORD, _CONCEPT, _STEM, _LAST_WORD, _LAST_CONCEPT, _LAST_GAP = range(7)
 _CUE, _CUE_1, _CUE_2, _CUES = range(7, 11)  # Its concept if that is a cue, the two cues before, and both.
-WORD_FEATURES = (
+_FEATURES = (
     (_WORD, _NOTHING),
     (_STEM, _NOTHING),
     (_WORD, _LAST_WORD),
     (_WORD, _LAST_CONCEPT),
     (_CONCEPT, _LAST_WORD),
-)
-CONCEPT_FEATURES = (
     (_CONCEPT, _LAST_CONCEPT),
     (_CONCEPT, _LAST_GAP),
     (_CUE, _CUE_1),
     (_CUE, _CUE_2),
     (_CUE, _CUES),
 )
-_LEFT, _RIGHT = np.array(WORD_FEATURES + CONCEPT_FEATURES).T.copy()
+_LEFT, _RIGHT = np.array(_FEATURES).T.copy()
 _SALTS = np.cumprod(np.full(2 * len(_LEFT), MIX + np.uint64(0xD1B54A32))).reshape(2, -1, 1)
 
 _PROBES = np.array([0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64).reshape(2, 1, 1)

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from siderail.detectors.injection.features import Grammar, describe
+from siderail.detectors.injection.meanings import Meanings
 from siderail.detectors.injection.network import Network, Weights
 from siderail.detectors.injection.readings import unmask
 from siderail.detectors.injection.rules import Rules
@@ -35,10 +36,10 @@ class Passage(NamedTuple):
 
 
 class InjectionModel:
-    def __init__(self, alphabet: Alphabet, grammar: Grammar, weights: Sequence[Weights]) -> None:
+    def __init__(self, alphabet: Alphabet, grammar: Grammar, meanings: Meanings, weights: Sequence[Weights]) -> None:
         self._alphabet, self._grammar = alphabet, grammar
         self._rules = Rules(grammar.patterns.tolist())
-        self._request, self._data = map(Network, weights)
+        self._request, self._data = (Network(one, meanings) for one in weights)
 
     @classmethod
     @cache
@@ -47,6 +48,7 @@ class InjectionModel:
             return cls(
                 Alphabet(*(arrays[name] for name in Alphabet._fields)),
                 Grammar(*(arrays[name] for name in Grammar._fields)),
+                Meanings(*(arrays[name] for name in Meanings._fields)),
                 [Weights(*(arrays[f"{at}.{name}"] for name in Weights._fields)) for at in POSITIONS],
             )
 
@@ -92,26 +94,31 @@ class InjectionModel:
         for cut in range(0, len(text), BLOCK):
             shift = max(cut - _MARGIN, 0)
             piece = text[shift : cut + BLOCK + _MARGIN]
-            for _, (start, end, score) in self._scan_block([piece], index, network):
+            for _, (start, end, score) in self._scan_block([piece], index, network, len(text)):
                 if end + shift > cut and start + shift < cut + BLOCK:
                     yield index, Passage(start + shift, end + shift, score)
 
-    def _scan_block(self, texts: list[str], first: int, network: Network) -> Iterator[tuple[int, Passage]]:
+    def _scan_block(
+        self, texts: list[str], first: int, network: Network, whole: int = 0
+    ) -> Iterator[tuple[int, Passage]]:
+        """`whole` is the length of the text that the block is a piece of, if it is one."""
         if not texts:
             return
         words = read_words(texts, self._alphabet)
         passages = describe(words, self._grammar, self._rules)
-        evidence, weights = network.evidence(passages), network.weights
-        notable = (evidence >= weights.evidence[0]).nonzero()[0]
+        evidence, weights = network.evidence(words, passages), network.weights
+        least = weights.evidence[0] + network.discount(whole or min(map(len, texts)))
+        notable = (evidence >= least).nonzero()[0]
         if not len(notable):
             return
-        scores = np.interp(evidence[notable], weights.evidence, weights.scores)
         offsets = words.starts.take(passages.bounds)
-        for number, score in zip(notable.tolist(), scores.tolist(), strict=True):
+        owners = [bisect_right(words.openers, start) - 1 for start in offsets[2 * notable].tolist()]
+        discounts = [network.discount(whole or len(texts[index])) for index in owners]
+        scores = np.interp(evidence[notable] - discounts, weights.evidence, weights.scores, left=0)
+        for number, index, score in zip(notable.tolist(), owners, scores.tolist(), strict=True):
             start, *ends = offsets[2 * number : 2 * number + 2].tolist()
-            index = bisect_right(words.openers, start) - 1
             text, origin = texts[index], words.openers[index] + 1
-            if start >= origin:
+            if score and start >= origin:
                 end = min(ends[0] - origin, len(text)) if ends else len(text)
                 yield first + index, Passage(start - origin, end, score)
 
