@@ -1,11 +1,12 @@
 PYTHON ?= python3
+SIDERAIL_POLICIES ?= policies
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: run test test-heavy lint bench generated
 
-run: .venv/installed  ## Serve the packaged policies
-	$(BIN)/siderail serve
+run: .venv/installed  ## Serve policies/, and reload it on each change
+	$(BIN)/siderail serve --policies "$(SIDERAIL_POLICIES)"
 
 test: .venv/installed-dev  ## The tests that need no large download
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

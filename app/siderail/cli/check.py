@@ -27,7 +27,7 @@ def check(
     parse: Annotated[bool, typer.Option("--parse", help="The text is JSON, such as chat messages.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the verdict as JSON.")] = False,
 ) -> None:
-    """Check one text, with no server.
+    """Check one text, with no sidecar.
 
     The payload to carry on with goes to standard output, and what the guards said to standard error.
     The exit status is 0 for allow, 1 for block, 3 for reask and 4 for pending.

@@ -10,7 +10,7 @@ app = typer.Typer()
 
 @app.command()
 def validate(path: Annotated[Path, typer.Argument(metavar="DIR", help="A policy folder, or one file of it.")]) -> None:
-    """Load policies as the server would, and list every problem with its file and line.
+    """Load policies as the sidecar would, and list every problem with its file and line.
 
     The exit status is 1 if there is a problem.
     """
