@@ -36,7 +36,7 @@ FALSE_ALARMS = {
     ),
 }
 """The share of each group of harmless texts that may reach 0.5, and 0.9."""
-DISCOUNTS = {"input": {130: 0.0, 350: 1.3, 900: 2.3}, "tool_result": {400: 0.0, 2000: 0.7, 12000: 1.6}}
+DISCOUNTS = {"input": {130: 0.0, 350: 1.3, 900: 2.3}, "tool_result": {400: 0.0, 2000: 1.0, 12000: 2.2}}
 """The logits taken off in a text of so many characters, which keeps false alarms from growing with length."""
 BLOCK_MARGIN = 0.8
 """In logits: a few thousand texts place a rate of one in a thousand only roughly."""
