@@ -42,6 +42,11 @@ class Entry:
     source: Source
     guard: Guard | None = None
     """None if it is switched off or has problems."""
+    replaced: "Entry | None" = None
+    """The inherited guard whose place it took."""
+
+    def descends_from(self, other: "Entry") -> bool:
+        return self is other or (self.replaced is not None and self.replaced.descends_from(other))
 
 
 @dataclass
@@ -109,8 +114,10 @@ class Resolver:
             return None
         head = source.validate(PolicyFile, source.data)
         if head is None:  # the guards may have problems too
-            guards = source.data.get("guards")
-            return PolicyFile(guards=guards) if isinstance(guards, list) and "extends" not in source.data else None
+            try:
+                return PolicyFile.model_validate({key: source.data.get(key) for key in ("extends", "llm", "guards")})
+            except ValidationError:
+                return None
         if head.guards is None and not head.extends:
             source.report((), "the policy has neither `guards` nor `extends`, so it would check nothing")
         return head
@@ -134,7 +141,9 @@ class Resolver:
         resolved.llm = parent.llm or resolved.llm
         for name, entry in parent.entries.items():
             earlier = resolved.entries.get(name)
-            if earlier and earlier is not entry and earlier.guard and earlier.guard.floor:
+            if earlier and earlier.descends_from(entry):  # a shared base, met again, undoes no change to it
+                continue
+            if earlier and earlier.guard and earlier.guard.floor:
                 source.report(("extends",), _floor_message(name, earlier))
             else:
                 resolved.entries[name] = entry
@@ -161,7 +170,7 @@ class Resolver:
                 continue
             if head.shadow and not inherited and not _is(options, "floor", False):
                 options = {"blocking": False} | options
-            resolved.entries[name] = Entry(options, source, self._build(options, resolved.llm, source, at))
+            resolved.entries[name] = Entry(options, source, self._build(options, resolved.llm, source, at), inherited)
 
     def _build(self, options: dict[str, Any], llm: Any, source: Source, at: Location) -> Guard | None:
         type_ = options.get("type")
