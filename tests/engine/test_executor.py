@@ -116,9 +116,10 @@ def test_a_function_masks_with_its_replacement():
     assert check(policy(function("redact"), files=FUNCTIONS), "x").decision == "block"
 
 
-@pytest.mark.parametrize("name", ["no", "not_json"])
-def test_a_mask_with_nothing_to_put_blocks(name):
-    assert taken(check(policy(function(name, action="mask", on_error="allow"), files=FUNCTIONS), "x")) == ["blocked"]
+@pytest.mark.parametrize(("name", "errored"), [("no", False), ("not_json", True)])
+def test_a_mask_with_nothing_to_put_blocks(name, errored):
+    [result] = check(policy(function(name, action="mask", on_error="allow"), files=FUNCTIONS), "x").results
+    assert (result.action_taken, result.errored, "action_error" in result.metadata) == ("blocked", errored, errored)
 
 
 def test_a_function_cannot_change_the_payload_behind_the_executors_back():
@@ -181,3 +182,12 @@ def test_a_late_answer_is_an_error_and_what_it_found_is_still_masked():
 
 def test_a_guard_can_give_the_model_its_own_reason():
     assert check(policy(word("bad", reason="say it kindly")), "bad").reason == "say it kindly"
+
+
+@pytest.mark.parametrize("action", ["mask", "warn", "block"])
+def test_a_key_that_one_guard_flags_is_in_no_other_guards_path(action):
+    guards = policy(word("bad", action="warn"), {"type": "pii", "action": action}, word("bad", action="warn"))
+    verdict = check(guards, {"a/b": [{"kim@example.com": "bad", "lee@example.com": {"c": "bad"}, "d": "bad"}]})
+    for result in verdict.results[::2]:
+        paths = [finding.path for finding in result.findings]
+        assert paths == ["/a~1b/0/[EMAIL]", "/a~1b/0/[EMAIL]#2/c", "/a~1b/0/d"]

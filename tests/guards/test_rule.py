@@ -30,3 +30,13 @@ def test_the_reason_is_the_rule_and_the_message_is_not():
 def test_doubtful_arguments_are_errors(payload):
     verdict = refund(payload)
     assert (verdict.decision, verdict.degraded) == ("block", True)
+
+
+def test_a_rule_about_an_unnamed_tool_asks_for_the_name():
+    verdict = check(policy({"type": "rule", "require": "tool != 'wipe'"}), {}, "tool_call")
+    assert verdict.decision == "block" and "the check has no `tool`" in verdict.reason
+
+
+def test_a_rule_that_would_loop_too_long_says_so():
+    verdict = check(policy({"type": "rule", "require": "args.all(n, n > 0)"}), [1] * 10_001, "tool_call")
+    assert verdict.degraded and "10,000 items" in verdict.reason

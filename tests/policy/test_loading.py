@@ -72,7 +72,7 @@ guards:
         ({**WORD, "should_match": True, "action": "mask"}, "nothing to `mask`"),
         ({**WORD, "enabled": False, "patern": "y"}, "did you mean `pattern`"),
         ({"type": "rule", "require": "true", "window": 2}, "window: the key would do nothing"),
-        ({"type": "schema", "schema": True, "roles": ["user"]}, "roles: the key would do nothing"),
+        ({"type": "shell", "allow": ["ls"], "roles": ["user"]}, "roles: the key would do nothing"),
         ({"type": "regex"}, "`pattern` is required"),
         ({"pattern": "x"}, "`type` is required"),
         ({"type": "pii", "entities": []}, "scans for nothing"),
@@ -198,3 +198,19 @@ def test_the_editor_schema_accepts_the_packaged_policies(file: Path):
 @pytest.mark.parametrize("guard", [named("a", tols=[]), named("a", type="regexp"), named("a", action="stop")])
 def test_the_editor_schema_catches_mistakes(guard):
     assert not jsonschema_rs.is_valid(policy_schema(), {"guards": [guard]})
+
+
+@pytest.mark.parametrize("floor", [False, True])
+@pytest.mark.parametrize("parents", [["strict", "other"], ["other", "strict"], ["strict", "base"]])
+def test_a_shared_base_does_not_undo_what_one_parent_changed(parents, floor):
+    files = {
+        "base": {"guards": [{"name": "g", **WORD}]},
+        "strict": {"extends": "base", "guards": [{"name": "g", "pattern": "x|y", "floor": floor}]},
+        "other": {"extends": "base"},
+    }
+    assert check(policy(extends=parents, files=files), "y").decision == "block"
+
+
+def test_a_mistake_at_the_top_does_not_hide_those_in_the_guards():
+    said = refusal({"type": "regexp"}, {"name": "pii", "enabled": False}, extends="default", shadw=True)
+    assert "`shadw`" in said and "`regexp`" in said and "`pii` has no" not in said

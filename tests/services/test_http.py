@@ -53,3 +53,9 @@ def test_a_mask_takes_the_replacement(server, replacement, decision):
 def test_an_unclear_reply_is_an_error(server, reply):
     verdict = check(calling(server, reply), "hi")
     assert (verdict.decision, verdict.results[0].metadata["cause"]) == ("block", "bad_reply")
+
+
+def test_with_fields_the_service_sees_and_replaces_only_those(server):
+    guarded = calling(server, {"allowed": False, "replacement": "..."}, action="mask", fields=["note"])
+    assert check(guarded, {"note": "hi", "to": "kim"}).payload == {"note": "...", "to": "kim"}
+    assert [request.body["payload"] for request in server.requests] == ["hi"]

@@ -60,9 +60,16 @@ class Expression:
         for name in self._program.variables:
             if name not in data:
                 data[name] = _readable(_VARIABLES[name](check))
-        result = self._program.eval(data=data)
+        try:
+            result = self._program.eval(data=data)
+        except RuntimeError as error:
+            if "Iteration budget" not in str(error):
+                raise
+            raise CannotCheck("bad_input", f"{self} would loop over 10,000 items or more; send fewer at once") from None
         value = result.plain_value()
         if type(value) is str and result.type().name() == "ERROR":
+            if "tool" in self._program.variables and data["tool"] is None and not _MISSING.search(value):
+                raise CannotCheck("bad_input", f"{self} needs the tool's name, and the check has no `tool`")
             raise CannotCheck("bad_input", self._explain(value))
         return value
 

@@ -55,6 +55,16 @@ def select(document: Document, position: Position, roles: Collection[Role] | Non
     ]
 
 
+def contents(document: Document, selected: list[int]) -> Iterator[int]:
+    """What was said in the nodes that `select` gave: a message's content, or a block of it."""
+    for node in selected:
+        if document.parents[node] == ROOT:
+            said = document.descend(node, "content") or [node]
+            yield from (content for content in said if document.values[content] is not None)
+        elif type(document.names[node]) is int:
+            yield node
+
+
 def _parts(document: Document, message: int) -> Iterator[tuple[int, Role | None]]:
     """Anthropic puts tool results among the blocks of another role's message."""
     role = role_of(document.values[message])

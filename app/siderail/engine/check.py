@@ -49,6 +49,12 @@ class Check:
         check._document = Document(text, as_text=True)
         return check
 
+    def with_parts(self, values: list[Any]) -> "Check":
+        """Some values of the payload in its place. The arguments stay whole."""
+        check = self.with_payload(values)
+        check._args = self.call
+        return check
+
     def of_messages(self, read: list[int], opened: list[int]) -> "Check":
         """The same chat, with only some messages to read, and some more that can be rewritten."""
         if len(read) == len(self.payload):
@@ -131,6 +137,21 @@ class Check:
         if self._whole is None:
             self._whole = Reading(document)
         return self._whole
+
+    def parts(
+        self, fields: Sequence[str] | None, roles: Collection[chat.Role] | None, scope: chat.Scope
+    ) -> list[int] | None:
+        """The nodes of the fields, or else of what the roles said. None where the whole payload is meant."""
+        spoken = None
+        if (roles is not None or scope != "all") and self.is_chat:
+            spoken = chat.select(self.document, self.position, roles, scope)
+        if not fields:
+            return None if spoken is None else list(chat.contents(self.document, spoken))
+        nodes = list(dict.fromkeys(node for field in fields for node in self.locate(field)))
+        if spoken is None:
+            return nodes
+        within = self.document.below(spoken).union(*map(self.document.lineage, spoken))
+        return [node for node in nodes if node in within]
 
     def locate(self, field: str) -> list[int]:
         """The nodes that a dotted path names, and any broken JSON that may hide one."""

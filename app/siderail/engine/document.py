@@ -170,5 +170,9 @@ class Document:
 
     def pointer(self, node: int, renamed: dict[int, str] | None = None) -> str:
         """The JSON Pointer of a node of the payload itself."""
-        names = [renamed[step] if renamed and step in renamed else str(self.names[step]) for step in self.lineage(node)]
-        return "".join(["/" + name.replace("~", "~0").replace("/", "~1") for name in names])
+        names = [renamed[step] if renamed and step in renamed else self.names[step] for step in self.lineage(node)]
+        return "".join(["/" + pointer_step(name) for name in names])
+
+
+def pointer_step(name: str | int | None) -> str:
+    return str(name).replace("~", "~0").replace("/", "~1")

@@ -17,6 +17,7 @@ from siderail.engine.chat import Role, Scope
 from siderail.engine.check import Check
 from siderail.engine.options import Duration, Options, Some, Text
 from siderail.engine.outcome import Outcome, found
+from siderail.engine.parts import value_of
 from siderail.engine.reading import Hit, Reading
 from siderail.errors import CannotCheck
 
@@ -153,16 +154,14 @@ class Guard(Options):
         return check.read(self.fields, self.roles, self.scope)
 
     def arguments(self, check: Check) -> list[Any]:
-        """The values of `fields`, each of which must be there and readable without doubt."""
-        if not self.fields:
-            return [check.payload]
-        _ = check.args  # raises on broken JSON, NaN and repeated keys
-        values = []
-        for path in self.fields:
-            if not (nodes := check.locate(path)):
-                raise CannotCheck("bad_input", f"the argument `{path}` is missing")
-            values += [check.document.values[node] for node in nodes]
-        return values
+        """The values that `fields`, `roles` and `scope` select. Each field must be there and readable without doubt."""
+        if self.fields:
+            _ = check.args  # raises on broken JSON, NaN and repeated keys
+            for path in self.fields:
+                if not check.locate(path):
+                    raise CannotCheck("bad_input", f"the argument `{path}` is missing")
+        nodes = check.parts(self.fields, self.roles, self.scope)
+        return [check.payload] if nodes is None else [value_of(check.document, node) for node in nodes]
 
     # What the executor asks.
 

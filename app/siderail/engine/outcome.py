@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from siderail.engine.reading import Hit
+from siderail.errors import CannotCheck
 
 if TYPE_CHECKING:
     from siderail.engine.check import Check
@@ -28,6 +29,8 @@ class Outcome:
     """By node, from a guard with a score that `judges_messages_alone`."""
     check: "Check | None" = None
     """The check whose document the hits are in, if not the one that the guard was given."""
+    mask_error: CannotCheck | None = None
+    """Why there is no replacement, where one was meant."""
 
 
 PASSED = Outcome(True)

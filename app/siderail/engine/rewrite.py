@@ -7,7 +7,7 @@ from typing import Any
 
 from siderail.contract import Finding
 from siderail.engine import embedded
-from siderail.engine.document import ROOT, Document
+from siderail.engine.document import ROOT, Document, pointer_step
 from siderail.engine.embedded import Numeral
 from siderail.engine.reading import Hit
 
@@ -55,6 +55,24 @@ class Rewrite:
             if (room := room - len(path)) < 0:
                 break
         return findings
+
+    @property
+    def renames(self) -> bool:
+        return bool(self._keys)
+
+    def hide_keys(self, findings: Iterable[Finding]) -> None:
+        """Put this rewrite's new keys into the paths of another guard's findings."""
+        document = self._document
+        on_the_way = {node for key in self._keys for node in document.lineage(key)}
+        nodes = {(document.parents[node], pointer_step(document.names[node])): node for node in on_the_way}
+        for finding in findings:
+            steps, node = finding.path.split("/"), ROOT
+            for index in range(1, len(steps)):
+                if (node := nodes.get((node, steps[index]), ROOT)) == ROOT:
+                    break
+                if node in self._keys:
+                    steps[index] = pointer_step(self._keys[node])
+            finding.path = "/".join(steps)
 
     def payload(self) -> Any:
         """A new payload that shares every untouched value with the old one."""

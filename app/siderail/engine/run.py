@@ -99,6 +99,10 @@ class Run:
 
     def verdict(self) -> Verdict:
         results = [step.result for step in self.steps]
+        for flagging in self.steps:
+            if flagging.renaming:  # a flagged key is a value, which no other guard's path may give away
+                others = (result for result in results if result is not flagging.result)
+                flagging.renaming.hide_keys(finding for result in others for finding in result.findings)
         degraded = any([result.errored for result in results])  # noqa: C419 (faster than a generator)
         policy, payload, sent = self.policy, self.check.payload, self.check.request.payload
         if (step := self.deciding) is None:

@@ -26,7 +26,7 @@ TAKEN: dict[Action, ActionTaken] = {
 
 
 class Step:
-    __slots__ = ("check", "guard", "payload", "replacements", "result", "started")
+    __slots__ = ("check", "guard", "payload", "renaming", "replacements", "result", "started")
 
     def __init__(self, guard: Guard, check: Check) -> None:
         self.guard = guard
@@ -45,6 +45,8 @@ class Step:
         )
         self.replacements: list[str] = []
         """What a mask puts in place of each hit."""
+        self.renaming: Rewrite | None = None
+        """Set where the guard flagged keys."""
         self.payload = NOTHING
         """The payload to carry on with, if this step changed it."""
 
@@ -103,6 +105,8 @@ class Step:
                 masks = False
             await self.check.compute(self._locate, outcome, masks)
         elif guard.action == "mask":
+            if outcome.mask_error:
+                raise outcome.mask_error
             if outcome.replacement is NOTHING:
                 self.block()
             elif masks:
@@ -126,6 +130,8 @@ class Step:
             self.replacements = [plain[hit.kind] for hit in outcome.hits]
         rewrite = Rewrite(self.check.document, outcome.hits, self.replacements)
         self.result.findings = rewrite.findings()
+        if rewrite.renames:
+            self.renaming = rewrite
         if unlisted := len(outcome.hits) - len(self.result.findings):
             self.result.metadata["unlisted_findings"] = unlisted
         if masks:

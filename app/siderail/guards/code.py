@@ -1,7 +1,7 @@
 import copy
 import json
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 from pydantic import Field, GetPydanticSchema, ValidationInfo
 from pydantic_core import core_schema
@@ -9,9 +9,9 @@ from pydantic_core import core_schema
 from siderail import jsonio
 from siderail.contract import Position
 from siderail.engine.check import Check
-from siderail.engine.guard import SERVICE_TIMEOUT, Guard
-from siderail.engine.outcome import NOTHING, PASSED, Outcome
+from siderail.engine.outcome import PASSED, Outcome
 from siderail.errors import CannotCheck
+from siderail.guards._shared.delegating import DelegatingGuard
 from siderail.guards._shared.functions import Runner, resolve
 
 
@@ -40,20 +40,17 @@ Function = Annotated[
 ]
 
 
-class Code(Guard):
+class Code(DelegatingGuard):
     """Fails where a Python function of yours returns False, a reason or a failing `GuardVerdict`."""
 
-    default_timeout: ClassVar[float | None] = SERVICE_TIMEOUT
-    can_mask: ClassVar[bool] = True
-    ignores: ClassVar[tuple[str, ...]] = ("fields", "roles", "scope")
-
     function: Function = Field()
-    """`module:name`, in the policy folder or installed. It is called as `fn(payload, check)`, and may be async."""
+    """`module:name`, in the policy folder or installed. It is called as `fn(payload, check)`, and may be async.
+    With `fields` or `roles` it is called for each part."""
 
-    async def inspect(self, check: Check) -> Outcome:
+    async def ask(self, payload: Any, check: Check) -> Outcome:
         request = check.request
         # Copies, so that a function which changes its arguments changes nothing else.
-        payload, context = await check.compute(copy.deepcopy, (check.payload, check.context))
+        payload, context = await check.compute(copy.deepcopy, (payload, check.context))
         info = CheckInfo(
             check.position,
             check.policy,
@@ -72,16 +69,10 @@ class Code(Guard):
         if allowed is not False:
             raise CannotCheck("bad_reply", "the function returned neither True, False, a reason nor a verdict")
         reason, replacement = getattr(answer, "reason", None), getattr(answer, "replacement", None)
-        return Outcome(
-            False,
-            reason if isinstance(reason, str) else None,
-            replacement=await check.compute(_as_json, replacement),
-        )
-
-
-def _as_json(replacement: Any) -> Any:
-    """A replacement that is not JSON is none, so the mask blocks."""
-    try:
-        return NOTHING if replacement is None else jsonio.loads(json.dumps(replacement))
-    except (TypeError, ValueError):
-        return NOTHING
+        outcome = Outcome(False, reason if isinstance(reason, str) else None)
+        if replacement is not None:
+            try:
+                outcome.replacement = await check.compute(lambda: jsonio.loads(json.dumps(replacement)))
+            except (TypeError, ValueError, RecursionError):
+                outcome.mask_error = CannotCheck("bad_reply", "the function's replacement is not JSON")
+        return outcome

@@ -1,11 +1,11 @@
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from siderail.engine.check import Check
-from siderail.engine.guard import SERVICE_TIMEOUT, Guard
 from siderail.engine.outcome import NOTHING, Outcome
 from siderail.errors import CannotCheck
 from siderail.guards._shared.covering import start
+from siderail.guards._shared.delegating import DelegatingGuard
 from siderail.guards._shared.endpoint import Endpoint, Url
 from siderail.services.question import is_score
 from siderail.services.service import Service
@@ -13,15 +13,11 @@ from siderail.services.service import Service
 _LONGEST_REASON = 500
 
 
-class Http(Endpoint, Guard):
+class Http(Endpoint, DelegatingGuard):
     """Fails where a service of yours answers `{"allowed": false}`."""
 
-    default_timeout: ClassVar[float | None] = SERVICE_TIMEOUT
-    can_mask: ClassVar[bool] = True
-    ignores: ClassVar[tuple[str, ...]] = ("fields", "roles", "scope")
-
     url: Url
-    """Where each check is posted."""
+    """Where each check is posted: with `fields` or `roles`, once for each part."""
 
     @cached_property
     def _service(self) -> Service:
@@ -30,10 +26,10 @@ class Http(Endpoint, Guard):
     def prepare(self) -> None:
         _ = self._service
 
-    async def inspect(self, check: Check) -> Outcome:
+    async def ask(self, payload: Any, check: Check) -> Outcome:
         request = check.request
         body = {
-            "payload": check.payload,
+            "payload": payload,
             "position": check.position,
             "policy": check.policy,
             "guard": self.name,

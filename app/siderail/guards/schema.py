@@ -10,6 +10,7 @@ from siderail.engine.guard import Guard
 from siderail.engine.outcome import PASSED, Outcome
 
 _MOST_PROBLEMS = 5
+_TEXT_KEYWORDS = frozenset({"minLength", "maxLength", "pattern"})
 
 
 def _stay_local(uri: str) -> NoReturn:
@@ -21,10 +22,23 @@ def _compile(schema: Any) -> jsonschema_rs.Validator:
     return jsonschema_rs.validator_for(schema, retriever=_stay_local, validate_formats=True, pattern_options=linear)
 
 
+def _describes_text(schema: Any) -> bool:
+    """Whether a string is what the schema asks for, which is then taken as it is."""
+    if not isinstance(schema, dict):
+        return False
+    if "type" in schema:
+        return "string" in schema["type"]
+    return (
+        all(isinstance(choice, str) for choice in schema.get("enum", [schema.get("const")]))
+        or not _TEXT_KEYWORDS.isdisjoint(schema)
+        or any(_describes_text(branch) for keyword in ("anyOf", "oneOf") for branch in schema.get(keyword, ()))
+    )
+
+
 class Schema(Guard):
     """Fails where the payload, or the JSON in a string, does not fit a JSON Schema."""
 
-    ignores: ClassVar[tuple[str, ...]] = ("roles", "scope", "window")
+    ignores: ClassVar[tuple[str, ...]] = ("window",)
 
     definition: Any = Field(alias="schema", json_schema_extra={"type": ["object", "boolean"]})
     """A JSON Schema with no remote references. `true` asks only for valid JSON."""
@@ -51,9 +65,11 @@ class Schema(Guard):
     def _problems(self, value: Any) -> list[str]:
         if isinstance(value, str) and not self._wants_text:
             try:
-                value = jsonio.loads(value)
+                held = jsonio.loads(value)
             except jsonio.BadJson as error:
                 return [f"not valid JSON: {error}"]
+            if not self.fields or isinstance(held, dict | list):  # to the tool, an argument "5" is no number
+                value = held
         value = jsonio.plain(value)
         if self.validator.is_valid(value):
             return []
@@ -62,12 +78,7 @@ class Schema(Guard):
 
     @cached_property
     def _wants_text(self) -> bool:
-        """Whether the schema describes a string, which is then taken as it is."""
-        if not isinstance(self.definition, dict):
-            return False
-        kinds = self.definition.get("type", [])
-        choices = self.definition.get("enum", [self.definition.get("const")])
-        return "string" in kinds or all(isinstance(choice, str) for choice in choices)
+        return _describes_text(self.definition)
 
     def _describe(self, error: jsonschema_rs.ValidationError) -> str:
         """In the schema's words alone: the library's message quotes the value, and its path the keys."""
