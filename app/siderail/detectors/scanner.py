@@ -107,7 +107,7 @@ class Scanner:
                 yield index, spans
 
     def _in_excerpts(self, text: str, depth: int) -> list[Span] | None:
-        """In long prose many rules match somewhere, and each would read all of it. In one excerpt few do.
+        """In a long text many rules match somewhere, and each would read all of it. In one excerpt few do.
 
         None where a match crosses a cut, or the text is of a kind that is quicker to read whole.
         """
@@ -119,8 +119,11 @@ class Scanner:
             if hits := self._matching(subject.data):
                 found = [Span(a + offset, b + offset, kind) for a, b, kind in self._find(subject, hits, depth)]
                 spans += [span for span in found if start <= span.start < end]
-                cut, has_matches = end - offset, found or min(hits) < self._foldable
-                if len(spans) > count + 1 or (has_matches and self._clear_of_matches(subject.text, cut) < cut):
+                if len(spans) > count + 1 or any(a < start < b or a < end < b for a, b, _ in found):
+                    return None
+                # A table may go on with its findings still to come, though not past an empty line.
+                may_go_on = (found or min(hits) < self._foldable) and not text.endswith(("\n\n", "\n\r\n"), 0, end)
+                if may_go_on and self._clear_of_matches(subject.text, end - offset) < end - offset:
                     return None
         return spans
 

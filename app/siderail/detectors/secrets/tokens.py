@@ -113,7 +113,7 @@ _SIGNS = {
     "Twilio key": "SK[0-9a-f]",
     "crates.io token": f"(?:{_WORD_START})cio",
     "Telegram bot token": "[0-9]{8}:",
-    "Discord bot token": r"\w\w\.[\w-]{3}",
+    "Discord bot token": r"\.[\w-]{6}\.[\w-]{3}",
     "Mailgun key": "key-(?:[a-z]*[0-9]|[a-z]{14})",
     "Airtable token": r"[0-9A-Za-z]\.[0-9a-f]{8}",
 }
