@@ -12,6 +12,7 @@ test: .venv/installed-dev  ## The tests that need no large download
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-heavy: .venv/installed-dev  ## Real models, peers and minutes of load
+	$(INSTALL) --editable '.[dev,convert]'
 	$(BIN)/pytest -m heavy
 
 lint: .venv/installed-dev

@@ -126,6 +126,10 @@ class Verdict(Answer):
     approval: Approval | None = None
     """When pending: what to send back as `approval` once a reviewer has decided."""
 
+    def __bool__(self) -> bool:
+        """So that `if client.check(...)` does not let a block through."""
+        return self.allowed
+
 
 @dataclass
 class BatchRequest(Question):

@@ -9,6 +9,7 @@ PARTS = (
     servers.under_load,
     servers.footprint,
     engine.against_peers,
+    engine.first_megabyte,
     engine.policies,
     engine.text_guards,
     engine.call_guards,
@@ -19,4 +20,5 @@ PARTS = (
     adapters.adapters,
 )
 
-rig.publish(PARTS, sys.argv[1:], rig.DOCS / "performance.md")
+if __name__ == "__main__":
+    rig.publish(PARTS, sys.argv[1:], rig.DOCS / "performance.md")

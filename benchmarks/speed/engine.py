@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import multiprocessing
 import random
 import subprocess
 import time
@@ -85,10 +86,22 @@ def against_peers():
 def _matrix(title, policies):
     rows = []
     for name, (loaded, position) in policies.items():
+        for make in texts.KINDS.values():
+            cpu_ms(loaded, fresh(make, 2**15, 2**21), position, session="s")  # see `first_megabyte`
         for label, size in texts.SIZES.items():
             cells = [cpu_ms(loaded, fresh(make, size, 2**17), position, session="s") for make in texts.KINDS.values()]
             rows.append([name, label, *cells])
     return rig.table([title, "Size", *texts.KINDS], rows)
+
+
+def _first_megabyte(kind):
+    return cpu_ms(policy(*rig.MASKING), ["", *fresh(texts.KINDS[kind], 2**15, 2**20)]) * 32
+
+
+def first_megabyte():
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as processes:
+        cells = processes.map(_first_megabyte, texts.KINDS, chunksize=1)
+    return rig.table(["CPU ms in a new process", *texts.KINDS], [["The first 32 texts of 32 KB", *cells]])
 
 
 def policies():

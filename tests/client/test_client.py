@@ -54,6 +54,7 @@ def test_importing_it_loads_none_of_the_servers_libraries():
 def test_check_and_enforce(client):
     verdict = client.check("input", f"to {EMAIL}")
     assert (verdict.allowed, verdict.payload, verdict.results[0].findings[0].kind) == (True, "to [EMAIL]", "email")
+    assert verdict and not client.check("input", "forbidden")
     assert client.enforce("output", CARD) == "[CARD]"
     with pytest.raises(GuardrailBlocked) as caught:
         client.enforce("output", "forbidden")

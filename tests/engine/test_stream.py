@@ -37,7 +37,7 @@ async def stream(policy, chunks, executor=None, **fields):
         answer = await advance(executor, policy, "output", StreamRequest(chunk, cursor=cursor, final=final, **fields))
         pieces.append(answer.release)
         cursor = answer.cursor
-        if answer.verdict:
+        if answer.verdict is not None:
             break
     return pieces, answer.verdict
 

@@ -64,6 +64,8 @@ def test_the_ops_port_serves_only_health_and_metrics(tmp_path, policies):
         ({"SIDERAIL_STATE": "redis://127.0.0.1:1"}, "SIDERAIL_STATE_KEY"),
         ({"SIDERAIL_STATE": "postgres://127.0.0.1:1"}, "--state takes"),
         ({"SIDERAIL_WEBHOOK": "http://127.0.0.1:1"}, "SIDERAIL_WEBHOOK_SECRET"),
+        ({"SIDERAIL_STATE": __file__}, "is a file"),
+        ({"OTEL_TRACES_EXPORTER": "consol"}, "otlp, console or none"),
         ({"SIDERAIL_POLICIES": "absent"}, "absent: cannot be read"),
     ],
 )

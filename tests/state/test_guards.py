@@ -169,6 +169,8 @@ async def test_the_user_gets_back_only_their_own_values_unless_the_policy_says(t
         ("[a]: <https://example.net/ [EMAIL_1]>", False),
         ('<img alt="a>b" src="/x [EMAIL_1]">', False),
         ("mailto:[EMAIL_1]", False),
+        ("[r]: /p?[EMAIL_1]", False),
+        ("[EMAIL_1]/[EMAIL_1]", True),
     ],
 )
 async def test_nothing_is_restored_inside_a_link(through, text, restored):

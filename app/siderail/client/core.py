@@ -151,7 +151,8 @@ class Core:
         response: httpx.Response | Exception = yield request
         if isinstance(response, Exception):
             unsendable = isinstance(response, httpx.LocalProtocolError)
-            raise Failure(f"{type(response).__name__} from {self.url.netloc.decode()}", callers_fault=unsendable)
+            hint = "; start a sidecar there, or set SIDERAIL_URL" if isinstance(response, httpx.ConnectError) else ""
+            raise Failure(f"{type(response).__name__} from {self.url.netloc.decode()}{hint}", callers_fault=unsendable)
         if not response.is_success:
             is_problem = response.headers.get("content-type") == "application/problem+json"
             cause = f"HTTP {response.status_code}" + (f", {_object(response).get('detail')}" if is_problem else "")

@@ -6,11 +6,11 @@ import re
 _REGION = re.compile(
     r"""
       \]\( (?: [^()] | \([^()]*+\)? )*+ \)? \S*+                  # a Markdown destination
-    | \]: \s*+ <[^>\n]*+>?                                        # a Markdown definition
+    | \]: \s*+ (?: <[^>\n]*+>? | [./?]\S*+ )                      # a Markdown definition
     | <[A-Za-z][\w-]*+ \s++ [\w:-]++ (?: \s++ [\w:-]++ ){0,8}+ \s*+ =   # an HTML tag with attributes
       (?: "[^"]*+"? | '[^']*+'? | [^>] )*+ >?
     | (?: // | \\\\ | www\. | mailto: | tel: | [?&][\w.-]*+= | \.[A-Za-z]{2,}+[/?\#]
-        | \][\w-]*+[.@][\w-]++\.\w | /\[ ) \S*+                   # a bare address, from its first sure sign
+        | \][\w-]*+[.@][\w-]++\.\w | (?<!\])/\[ ) \S*+                   # a bare address, from its first sure sign
     """,
     re.VERBOSE | re.ASCII,
 )

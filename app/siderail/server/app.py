@@ -55,7 +55,8 @@ def _refusal(request: Request, error: Exception) -> Refusal:
                 if route.path_regex.match(request.scope["path"])
                 for name in route.methods or ()
             ]
-            return Refusal(405, "the route does not take this method", {"Allow": ", ".join(allowed) or "GET"})
+            methods = ", ".join(allowed) or "GET"
+            return Refusal(405, f"the route takes only {methods}", {"Allow": methods})
         case HTTPException():
             return Refusal(error.status_code, "there is no such route; see /openapi.json")
         case BadCursor():

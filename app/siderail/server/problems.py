@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from http import HTTPStatus
 from typing import Any
 
@@ -9,7 +10,6 @@ from starlette.responses import Response
 
 from siderail import jsonio
 from siderail.contract import Answer, StreamRequest
-from siderail.engine.options import did_you_mean
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -57,10 +57,9 @@ def _describe(error: Any) -> str:
     *steps, last = [step for step in error["loc"] if step != "body"] or ["the body"]
     within = "".join(f"{step}." for step in steps)
     if error["type"] in ("unexpected_keyword_argument", "extra_forbidden"):
-        hint = did_you_mean(str(last)[:50], [field.name for field in fields(StreamRequest)])
-        return f"{within[:-1] or 'the body'} has a field that this route does not take" + (
-            f" ({hint})" if hint.startswith("did") and f"`{last}`" not in hint else ""
-        )
+        close = get_close_matches(str(last)[:50], [field.name for field in fields(StreamRequest)], 1, 0.75)
+        hint = f" (did you mean `{close[0]}`?)" if close and close != [last] else ""
+        return f"{within[:-1] or 'the body'} has a field that this route does not take{hint}"
     if error["type"] == "missing":
         return f"{within}{last} is required"
     if error["type"] in ("dataclass_type", "model_type", "model_attributes_type"):

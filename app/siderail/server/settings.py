@@ -51,6 +51,10 @@ class Settings:
             raise BadSettings("SIDERAIL_REVIEWER_TOKEN must differ from SIDERAIL_TOKEN, or an agent approves itself")
         if "://" in self.state and not is_redis(self.state):
             raise BadSettings("--state takes a folder, or a redis:// or rediss:// URL")
+        if os.path.isfile(self.state):  # noqa: PTH113 (never raises)
+            raise BadSettings(f"--state takes a folder, and {self.state} is a file")
+        if (_env("OTEL_TRACES_EXPORTER") or "otlp") not in ("otlp", "console", "none"):
+            raise BadSettings("OTEL_TRACES_EXPORTER must be otlp, console or none")
         if is_redis(self.state) and not self.state_key:
             raise BadSettings(f"Redis needs SIDERAIL_STATE_KEY, the same on every pod, {generate}")
         if self.state_key and len(self.state_key) < SHORTEST_KEY:

@@ -34,7 +34,7 @@ def _exporter() -> SpanExporter:
     try:
         from opentelemetry.exporter.otlp.proto.grpc import trace_exporter
     except ImportError:
-        raise ValueError("OTLP over gRPC needs the extra `grpc`; install it, or use http/protobuf") from None
+        raise ValueError('for OTLP over gRPC, run `pip install ".[grpc]"` in Siderail\'s folder') from None
     exporter: SpanExporter = trace_exporter.OTLPSpanExporter()
     return exporter
 

@@ -20,7 +20,7 @@ async def check_request(exchange: Exchange) -> LiteLLMAnswer:
     if not texts:
         return carry_on(request, texts)
     checked = await exchange.check_texts(exchange.variants.reading, "input", texts)
-    if verdict := await exchange.count("input", exchange.question(checked[-1]), texts):
+    if (verdict := await exchange.count("input", exchange.question(checked[-1]), texts)) is not None:
         payload_of(verdict)
     return carry_on(request, checked)
 
@@ -129,7 +129,8 @@ class _History:
 
     async def _count_input(self) -> None:
         turn = [self._messages[index] for index in self._turn if self._roles[index] in ("user", None)]
-        if turn and (verdict := await self._exchange.count("input", self._exchange.question(turn), self._sent)):
+        verdict = await self._exchange.count("input", self._exchange.question(turn), self._sent) if turn else None
+        if verdict is not None:
             payload_of(verdict)
 
     def _answer(self) -> LiteLLMAnswer:
