@@ -90,8 +90,8 @@ class Regex:
                 yield start, end
             else:
                 char += _characters(data[byte:start])
-                byte = start
-                yield char, char + _characters(data[start:end])
+                byte, value = start, data[start:end]
+                yield char, char + (len(value) if value.isascii() else _characters(value))
 
 
 def first_start(regexes: Iterable[Regex], text: str) -> int:

@@ -94,7 +94,8 @@ class Scanner:
         self._locators = _OnDemand(lambda i: Regex(f"(?m){self._patterns[i]}"))
 
     def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
-        return {index: merge(spans) for index, spans in self._scan(texts, decoding.ROUNDS)}
+        found = self._scan(texts, decoding.ROUNDS)
+        return {index: merge(spans) if len(spans) > 1 else spans for index, spans in found}
 
     def _scan(self, texts: Sequence[str], depth: int) -> Iterator[tuple[int, list[Span]]]:
         for index in self._suspects(texts) if len(texts) > 4 and self._joinable else range(len(texts)):
@@ -149,12 +150,18 @@ class Scanner:
         spans: list[Span] = []
         excused: list[Span] = []
         for view, viewed, found in self._views(subject, hits):
-            for hit in sorted(found):
+            text = viewed.text
+            taken: set[tuple[int, int]] = set()
+            for hit in found:
                 if hit >= self._foldable:
                     break
-                for start, end in self._values(hit, viewed):
-                    allowed = self._allow and viewed.text[start:end] in self._allow
-                    (excused if allowed else spans).append(Span(*view.source_span(start, end), self._rules[hit].kind))
+                kind = self._rules[hit].kind
+                for start, end in self._values(hit, viewed, taken):
+                    taken.add((start, end))
+                    allowed = self._allow and text[start:end] in self._allow
+                    if viewed is not subject:
+                        start, end = view.source_span(start, end)
+                    (excused if allowed else spans).append(Span(start, end, kind))
         if depth and self._base64 in found:
             runs = list(decoding.base64_runs(viewed))
             for index, inside in self._scan([run.text for run in runs], depth - 1):
@@ -162,13 +169,11 @@ class Scanner:
                 spans.append(Span(*view.source_span(runs[index].start, runs[index].end), longest.kind))
         return _outside(spans, excused) if excused else spans
 
-    def _views(self, subject: Subject, hits: list[int]) -> Iterator[tuple[View, Subject, list[int]]]:
-        """The text, then each further reading of it, with the patterns that match there."""
+    def _views(self, subject: Subject, hits: list[int]) -> list[tuple[View, Subject, list[int]]]:
+        """The text, then each further reading of it, with the patterns that match there in their order."""
         view = View(subject.text)
-        yield view, subject, hits
-        for _ in range(decoding.ROUNDS):
-            if max(hits, default=0) < self._foldable:
-                return
+        views = [(view, subject, hits := sorted(hits))]
+        while hits and hits[-1] >= self._foldable and len(views) <= decoding.ROUNDS:
             earlier = view
             if self._foldable in hits and _FOLDABLE.search(subject.data)[0] >= 0:
                 view = fold_view(view)
@@ -176,19 +181,22 @@ class Scanner:
                 if sign in hits:
                     view = escaping.undo(view)
             if view is earlier:
-                return
+                break
             subject = Subject(view.text)
-            hits = self._matching(subject.data)
-            yield view, subject, hits
+            views.append((view, subject, hits := sorted(self._matching(subject.data))))
+        return views
 
-    def _values(self, hit: int, subject: Subject) -> Iterator[tuple[int, int]]:
-        text, judge = subject.text, self._rules[hit].judge
+    def _values(self, hit: int, subject: Subject, taken: set[tuple[int, int]]) -> list[tuple[int, int]]:
+        text, judge, values = subject.text, self._rules[hit].judge, []
         for candidate in self._candidates(hit, subject):
+            if candidate in taken:  # by an earlier rule, which names the kind
+                continue
             for start, end in judge(text, *candidate) if judge else (candidate,):
                 if self._decode and text[start - 1] in "\\%":
                     start = decoding.skip_escape(text, start)
                 if start < end:
-                    yield start, end
+                    values.append((start, end))
+        return values
 
     def _candidates(self, hit: int, subject: Subject, *, whole: bool = False) -> Iterable[tuple[int, int]]:
         spans = self._finders[hit].spans(subject, whole=whole)

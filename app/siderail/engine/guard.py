@@ -1,10 +1,10 @@
 """The keys that every guard has, and the methods that a guard type fills in."""
 
 import re
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import translate
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -173,6 +173,10 @@ class Guard(Options):
     def identity(self) -> dict[Position, object]:
         """Stands for this very guard at each position. A reload makes new ones."""
         return {position: object() for position in POSITIONS}
+
+    @cached_property
+    def plain_placeholder(self) -> Callable[[str], str]:
+        return lru_cache(256)(self.placeholder_for)
 
     @cached_property
     def _tools(self) -> re.Pattern[str]:

@@ -44,6 +44,8 @@ class Rewrite:
 
     def findings(self) -> list[Finding]:
         """The first `MAX_FINDINGS`, and fewer if their paths are long, so that a verdict grows only linearly."""
+        if not self._document.children:  # one string
+            return [Finding(kind, "", start, end) for _, _, start, end, kind in self._hits[:MAX_FINDINGS]]
         findings, room = [], MAX_PATH_CHARACTERS
         last, path = ROOT, ""
         for node, in_key, start, end, kind in self._hits[:MAX_FINDINGS]:

@@ -103,7 +103,10 @@ class Step:
                 await self._await_placeholders(pending)
             if result.action_taken == "blocked":
                 masks = False
-            await self.check.compute(self._locate, outcome, masks)
+            if self.check.large:
+                await self.check.compute(self._locate, outcome, masks)
+            else:
+                self._locate(outcome, masks)
         elif guard.action == "mask":
             if outcome.mask_error:
                 raise outcome.mask_error
@@ -126,8 +129,7 @@ class Step:
 
     def _locate(self, outcome: Outcome, masks: bool) -> None:
         if not self.replacements:
-            plain = {kind: self.guard.placeholder_for(kind) for kind in {hit.kind for hit in outcome.hits}}
-            self.replacements = [plain[hit.kind] for hit in outcome.hits]
+            self.replacements = [self.guard.plain_placeholder(hit.kind) for hit in outcome.hits]
         rewrite = Rewrite(self.check.document, outcome.hits, self.replacements)
         self.result.findings = rewrite.findings()
         if rewrite.renames:

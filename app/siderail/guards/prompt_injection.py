@@ -78,7 +78,7 @@ class PromptInjection(ClassifyingGuard):
             return spans
 
         outcome = found(source.reading.find(scan), max(highest.values(), default=0.0))
-        if highest:
+        if highest and check.is_chat:
             everywhere = locate(source.reading, {text: [Span(0, len(text), "")] for text in highest})
             outcome.scores = dict(sorted((hit.node, highest[source.reading.text(hit)]) for hit in everywhere))
         return outcome

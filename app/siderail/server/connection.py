@@ -1,7 +1,8 @@
 """Uvicorn's HTTP protocol, with the limits on slow and silent peers that it lacks."""
 
-from asyncio import Transport
+from asyncio import AbstractEventLoop, Transport
 from time import monotonic
+from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -15,6 +16,34 @@ _WATCH_EVERY = 2.0
 _LAST_CALL = 0.25
 
 
+class _Outbox:
+    """Sends an answer in one write, once the other requests of this turn of the loop have theirs.
+
+    Uvicorn writes the head and the body apart and at once. Each write that wakes the caller costs as much as a clean
+    check, and writes that follow one another wake it only once.
+    """
+
+    def __init__(self, transport: Transport, loop: AbstractEventLoop) -> None:
+        self._transport = transport
+        self._soon = loop.call_soon
+        self._pieces: list[bytes] = []
+        self.is_closing = transport.is_closing
+
+    def write(self, data: bytes) -> None:
+        if not self._pieces:
+            self._soon(self.flush)
+        self._pieces.append(data)
+
+    def flush(self) -> None:
+        data, self._pieces = b"".join(self._pieces), []
+        if data and not self._transport.is_closing():
+            self._transport.write(data)
+
+    def close(self) -> None:
+        self.flush()
+        self._transport.close()
+
+
 class Connection(HttpToolsProtocol):
     stopping = False
     """The process has stopped listening."""
@@ -24,9 +53,11 @@ class Connection(HttpToolsProtocol):
     _in_head = True
     _unsent = 0
     _stalled = 0.0
+    _idle = 0.0
 
     def connection_made(self, transport: Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self._outbox: Any = _Outbox(transport, self.loop)
         self._began = monotonic()
         self._watch = self.loop.call_later(_WATCH_EVERY, self._look)
         if self.stopping:  # accepted too late for uvicorn to tell it
@@ -48,18 +79,31 @@ class Connection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._in_head = False
         super().on_headers_complete()
+        self.cycle.transport = self._outbox
 
     def on_message_complete(self) -> None:
         self._began, self._received, self._in_head = None, 0, True
         super().on_message_complete()
 
+    def on_response_complete(self) -> None:
+        """Uvicorn would set a timer after every answer. The one that is running anyway will do."""
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()
+        self._idle = 0.0
+
     def _look(self) -> None:
+        is_idle = self._began is None and self.cycle.response_complete
+        self._idle = self._idle + _WATCH_EVERY if is_idle else 0.0
         unsent = self.transport.get_write_buffer_size()
         self._stalled = self._stalled + _WATCH_EVERY if unsent and unsent == self._unsent else 0
         self._unsent = unsent
         late = self._began is not None and monotonic() - self._began > PATIENCE + self._received / SLOWEST_RATE
         if late or self._stalled >= PATIENCE:
             self.transport.abort()
+        elif self._idle > self.timeout_keep_alive and not unsent:
+            self.transport.close()
         else:
             self._watch = self.loop.call_later(_WATCH_EVERY, self._look)
 
@@ -70,4 +114,5 @@ class Connection(HttpToolsProtocol):
 
     def _close_if_idle(self) -> None:
         if not (self._in_head and self._received):
+            self._outbox.flush()
             super().shutdown()

@@ -22,6 +22,10 @@ logger = logging.getLogger(__name__)
 
 MAX_WAITING_LINES = 20_000
 _STDOUT = 1
+_LEVELS = {
+    logging.getLevelNamesMapping()[name.upper()]: name for name in ("debug", "info", "warning", "error", "critical")
+}
+_AS_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
 _ATOMIC_WRITE = getattr(select, "PIPE_BUF", 512)  # so that the lines of several workers never interleave
 
 
@@ -30,7 +34,13 @@ def is_plain_pass(verdict: Verdict) -> bool:
 
 
 def summary(run: Run, verdict: Verdict) -> dict[str, Any]:
-    """A check without its content: no payload, path, tool, session or reason."""
+    """A check without its content: no payload, path, tool, session or reason. The log and the console share it."""
+    if run.summary is None:
+        run.summary = summarise(run, verdict)
+    return run.summary
+
+
+def summarise(run: Run, verdict: Verdict) -> dict[str, Any]:
     return {
         "id": verdict.id,
         "policy": verdict.policy,
@@ -109,8 +119,8 @@ class Log(logging.Handler, Observer):
         if len(self._lines) >= MAX_WAITING_LINES:
             self._on_lost()
             return
-        line = {"time": datetime.now(UTC), "level": logging.getLevelName(level).lower(), "event": event, **fields}
-        self._lines.append(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z))
+        line = {"time": datetime.now(UTC), "level": _LEVELS.get(level, "info"), "event": event, **fields}
+        self._lines.append(orjson.dumps(line, option=_AS_LINE))
 
     def _write(self) -> None:
         lines = self._lines

@@ -57,9 +57,10 @@ class NeighbourScanner(Scanner):
 
 
 def _crowded(text: str, spans: list[Span]) -> bool:
-    return any(
-        _NEIGHBOUR(text, end) or _NEIGHBOUR(text[max(0, start - _REACH) : start][::-1]) for start, end, _ in spans
-    )
+    for start, end, _ in spans:
+        if _NEIGHBOUR(text, end) or _NEIGHBOUR(text[start - _REACH if start > _REACH else 0 : start][::-1]):
+            return True
+    return False
 
 
 def _masked(text: str, spans: list[Span]) -> View:

@@ -15,7 +15,7 @@ from siderail.engine.executor import Observer
 from siderail.engine.run import Run
 from siderail.engine.step import Step
 from siderail.server.console.ring import Ring, newest
-from siderail.telemetry.log import summary
+from siderail.telemetry.log import summarise, summary
 from siderail.telemetry.metrics import SHARED_FOLDER
 
 KEPT_BYTES = 4 * 2**20
@@ -42,9 +42,10 @@ class Recorder(Observer):
                 break
         else:
             return
-        record = summary(run, verdict)
-        record["time"] = int(time() * 1000)
-        self._interventions.add(dumps(record, option=OPT_APPEND_NEWLINE))
+        self._keep(summary(run, verdict), verdict)
+
+    def _keep(self, record: dict[str, Any], verdict: Verdict) -> None:
+        self._interventions.add(dumps({**record, "time": int(time() * 1000)}, option=OPT_APPEND_NEWLINE))
         if verdict.degraded:
             self._tally(verdict)
 
@@ -52,7 +53,9 @@ class Recorder(Observer):
         """A late result gets a line of its own, which `interventions` joins to its check's."""
         decision: Decision = "pending" if run.deciding else "allow"
         about = step.result.errored, run.policy.name, run.policy.revision
-        self.checked(run, Verdict(run.id, decision, decision == "allow", None, False, *about, [step.result]))
+        if step.result.errored or not step.result.passed:
+            verdict = Verdict(run.id, decision, decision == "allow", None, False, *about, [step.result])
+            self._keep(summarise(run, verdict), verdict)
 
     def _tally(self, verdict: Verdict) -> None:
         for result in verdict.results:
