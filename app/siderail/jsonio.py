@@ -10,6 +10,7 @@ import orjson
 MAX_DEPTH = 100
 MAX_VALUES = 2**20
 _PIECE = 2**16
+_TOO_DEEP = f"it is nested deeper than {MAX_DEPTH} levels"
 
 
 class BadJson(ValueError):
@@ -57,7 +58,6 @@ _decode = json.JSONDecoder(object_pairs_hook=_object, parse_float=_decimal, pars
 
 def loads(source: bytes | str, envelope: int = 0) -> Any:
     """Parse, or raise `BadJson`. The first `envelope` levels do not count towards the depth limit."""
-    too_deep = f"it is nested deeper than {MAX_DEPTH} levels"
     try:
         text = source if isinstance(source, str) else source.decode()
         if len(text) > 2 * MAX_VALUES and count_values(text) > MAX_VALUES:
@@ -68,13 +68,13 @@ def loads(source: bytes | str, envelope: int = 0) -> Any:
     except UnicodeDecodeError:
         raise BadJson("it is not UTF-8") from None
     except RecursionError:
-        raise BadJson(too_deep) from None
+        raise BadJson(_TOO_DEEP) from None
     except BadJson:
         raise
     except ValueError:
         raise BadJson("an integer has too many digits") from None
-    if _deeper_than(value, MAX_DEPTH + envelope):
-        raise BadJson(too_deep)
+    if text.count("[") + text.count("{") > MAX_DEPTH and _deeper_than(value, MAX_DEPTH + envelope):
+        raise BadJson(_TOO_DEEP)
     return value
 
 

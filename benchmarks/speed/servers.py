@@ -8,7 +8,7 @@ from statistics import median
 from benchmarks.speed import chart, rig, texts
 from tests.support.collector import Receiver
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def bodies(make, size, **fields):

@@ -97,3 +97,15 @@ def test_large_bodies_follow_one_another_on_one_connection(sidecar):
         link.request("POST", "/check/input", json.dumps({"payload": "a " * 100_000}), dict(sidecar.http.headers))
         assert json.load(link.getresponse())["allowed"]
     link.close()
+
+
+def test_pipelined_requests_are_answered_in_order_and_the_last_closes(sidecar):
+    def request(payload, connection):
+        body = json.dumps({"payload": payload})
+        head = f"Authorization: {sidecar.http.headers['authorization']}\r\nConnection: {connection}"
+        return f"POST /check/input HTTP/1.1\r\n{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+
+    with socket.create_connection(("127.0.0.1", sidecar.port), timeout=20) as link:
+        link.sendall((request("one", "keep-alive") + request("two", "keep-alive") + request("three", "close")).encode())
+        answers = link.makefile("rb").read().decode().split("HTTP/1.1 200 OK")[1:]
+    assert [json.loads(answer.partition("\r\n\r\n")[2])["payload"] for answer in answers] == ["one", "two", "three"]

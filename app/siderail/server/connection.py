@@ -1,10 +1,11 @@
-"""Uvicorn's HTTP protocol, with the limits on slow and silent peers that it lacks."""
+"""Uvicorn's HTTP protocol, with the limits on slow and silent peers that it lacks, and cheaper answers."""
 
 from asyncio import AbstractEventLoop, Transport
 from time import monotonic
 from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from starlette.types import Send
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from siderail.contract import MAX_BODY
 
@@ -14,6 +15,20 @@ SLOWEST_RATE = 256 * 1024
 MAX_HEAD = 64 * 1024
 _WATCH_EVERY = 2.0
 _LAST_CALL = 0.25
+
+
+def answer_at_once(send: Send, body: bytes) -> bool:
+    """Answer 200 with JSON, past uvicorn's vetting of headers. False where the connection needs its care."""
+    cycle = getattr(send, "__self__", None)
+    if type(cycle) is not RequestResponseCycle or not cycle.keep_alive or cycle.disconnected or cycle.flow.write_paused:
+        return False
+    cycle.response_started = cycle.response_complete = True
+    cycle.transport.write(
+        b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n" % len(body)
+    )
+    cycle.transport.write(body)
+    cycle.on_response()
+    return True
 
 
 class _Outbox:

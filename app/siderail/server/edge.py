@@ -14,6 +14,7 @@ from siderail import jsonio
 from siderail.contract import MAX_BATCH, POSITIONS, CheckRequest, Position
 from siderail.engine.offload import LARGE, off_loop, turn
 from siderail.server.access import OPERATIONS, Access, Headers
+from siderail.server.connection import answer_at_once
 from siderail.server.problems import Refusal, invalid
 from siderail.server.sidecar import Sidecar
 
@@ -87,9 +88,10 @@ class Edge:
             raise
         except Exception:
             raise failed() from None
-        length = (b"content-length", b"%d" % len(answer))
-        await send({"type": "http.response.start", "status": 200, "headers": [_JSON, length]})
-        await send({"type": "http.response.body", "body": answer})
+        if not answer_at_once(send, answer):
+            length = (b"content-length", b"%d" % len(answer))
+            await send({"type": "http.response.start", "status": 200, "headers": [_JSON, length]})
+            await send({"type": "http.response.body", "body": answer})
 
 
 async def _in_turn(body: bytes, work: Awaitable[None]) -> None:
