@@ -26,7 +26,8 @@ def splice(text: str, edits: Iterable[Edit]) -> str:
     for start, end, replacement in edits:
         pieces += text[done:start], replacement
         done = end
-    return "".join(pieces) + text[done:]
+    pieces.append(text[done:])
+    return "".join(pieces)
 
 
 class Rewrite:

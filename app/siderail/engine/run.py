@@ -35,8 +35,8 @@ class Run:
         self.traceparent = traceparent
         self.trace: Any = None
         """Where tracing keeps the check's span, for the guards that finish after it."""
-        self.summary: dict[str, Any] | None = None
-        """Where telemetry keeps its account of the check."""
+        self.line = b""
+        """Where the console leaves the check's log line, so that it is written only once."""
         self.started = perf_counter()
         self.steps: list[Step] = []
         self.approval: Approval | None = None

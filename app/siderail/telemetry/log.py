@@ -29,19 +29,21 @@ _AS_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
 _ATOMIC_WRITE = getattr(select, "PIPE_BUF", 512)  # so that the lines of several workers never interleave
 
 
-def is_plain_pass(verdict: Verdict) -> bool:
-    return not (verdict.modified or verdict.degraded) and all(result.passed for result in verdict.results)
+def _level_of(verdict: Verdict) -> int:
+    if verdict.degraded:
+        return logging.WARNING
+    for result in verdict.results:
+        if not result.passed:
+            return logging.INFO
+    return logging.INFO if verdict.modified else logging.DEBUG
 
 
-def summary(run: Run, verdict: Verdict) -> dict[str, Any]:
-    """A check without its content: no payload, path, tool, session or reason. The log and the console share it."""
-    if run.summary is None:
-        run.summary = summarise(run, verdict)
-    return run.summary
-
-
-def summarise(run: Run, verdict: Verdict) -> dict[str, Any]:
-    return {
+def check_line(run: Run, verdict: Verdict) -> bytes:
+    """A check without its content: no payload, path, tool, session or reason."""
+    line = {
+        "time": datetime.now(UTC),
+        "level": _LEVELS[_level_of(verdict)],
+        "event": "check",
         "id": verdict.id,
         "policy": verdict.policy,
         "revision": verdict.revision,
@@ -51,6 +53,7 @@ def summarise(run: Run, verdict: Verdict) -> dict[str, Any]:
         "degraded": verdict.degraded,
         "guards": [_describe(result) for result in verdict.results if result.errored or not result.passed],
     }
+    return orjson.dumps(line, option=_AS_LINE)
 
 
 def count_kinds(result: Result) -> dict[str, int]:
@@ -95,9 +98,8 @@ class Log(logging.Handler, Observer):
         self._writer.join(2)
 
     def checked(self, run: Run, verdict: Verdict) -> None:
-        level = logging.DEBUG if is_plain_pass(verdict) else logging.WARNING if verdict.degraded else logging.INFO
-        if level >= self._level:
-            self._line(level, "check", summary(run, verdict))
+        if _level_of(verdict) >= self._level:
+            self._queue(run.line or check_line(run, verdict))
 
     def trailed(self, run: Run, step: Step) -> None:
         if (step.result.errored or not step.result.passed) and self._level <= logging.INFO:
@@ -116,11 +118,14 @@ class Log(logging.Handler, Observer):
         self._line(record.levelno, event.strip(), fields)
 
     def _line(self, level: int, event: str, fields: dict[str, Any]) -> None:
+        line = {"time": datetime.now(UTC), "level": _LEVELS.get(level, "info"), "event": event, **fields}
+        self._queue(orjson.dumps(line, option=_AS_LINE))
+
+    def _queue(self, line: bytes) -> None:
         if len(self._lines) >= MAX_WAITING_LINES:
             self._on_lost()
-            return
-        line = {"time": datetime.now(UTC), "level": _LEVELS.get(level, "info"), "event": event, **fields}
-        self._lines.append(orjson.dumps(line, option=_AS_LINE))
+        else:
+            self._lines.append(line)
 
     def _write(self) -> None:
         lines = self._lines

@@ -5,7 +5,6 @@ import secrets
 from collections import Counter
 from itertools import islice
 from pathlib import Path
-from time import time
 from typing import Any
 
 from orjson import OPT_APPEND_NEWLINE, dumps, loads
@@ -15,7 +14,7 @@ from siderail.engine.executor import Observer
 from siderail.engine.run import Run
 from siderail.engine.step import Step
 from siderail.server.console.ring import Ring, newest
-from siderail.telemetry.log import summarise, summary
+from siderail.telemetry.log import check_line
 from siderail.telemetry.metrics import SHARED_FOLDER
 
 KEPT_BYTES = 4 * 2**20
@@ -42,10 +41,8 @@ class Recorder(Observer):
                 break
         else:
             return
-        self._keep(summary(run, verdict), verdict)
-
-    def _keep(self, record: dict[str, Any], verdict: Verdict) -> None:
-        self._interventions.add(dumps({**record, "time": int(time() * 1000)}, option=OPT_APPEND_NEWLINE))
+        run.line = check_line(run, verdict)
+        self._interventions.add(run.line)
         if verdict.degraded:
             self._tally(verdict)
 
@@ -53,9 +50,7 @@ class Recorder(Observer):
         """A late result gets a line of its own, which `interventions` joins to its check's."""
         decision: Decision = "pending" if run.deciding else "allow"
         about = step.result.errored, run.policy.name, run.policy.revision
-        if step.result.errored or not step.result.passed:
-            verdict = Verdict(run.id, decision, decision == "allow", None, False, *about, [step.result])
-            self._keep(summarise(run, verdict), verdict)
+        self.checked(run, Verdict(run.id, decision, decision == "allow", None, False, *about, [step.result]))
 
     def _tally(self, verdict: Verdict) -> None:
         for result in verdict.results:
