@@ -5,7 +5,7 @@ import random
 import pytest
 
 from siderail.detectors import scanner
-from siderail.detectors.excerpts import excerpts
+from siderail.detectors.excerpts import cuts
 from siderail.detectors.pii import PiiDetector
 from siderail.detectors.secrets import SecretDetector
 from tests.support.values import CARD, EMAIL, token
@@ -26,20 +26,14 @@ PLANTED = [
 ]
 
 
-def test_excerpts_cover_the_text():
-    text = SENTENCE * 400
-    parts = list(excerpts(text))
-    assert len(parts) > 5
-    assert "".join(text[start:end] for _, start, end, _ in parts) == text
-
-
 @pytest.mark.parametrize(
     "filler", [SENTENCE, "def total(items):\n    return sum(item.price for item in items if item.is_sold)\n\n"]
 )
 @pytest.mark.parametrize("value", PLANTED, ids=range(len(PLANTED)))
 def test_a_value_is_found_wherever_it_stands(value, filler, monkeypatch):
     prose, rng = filler * 250, random.Random(0)
-    cut = next(excerpts(prose))[2]
+    cut, *others = cuts(prose)
+    assert len(others) > 2
     places = [*range(cut - 90, cut + 600, 23), *rng.sample(range(len(prose)), 10)]
     texts = [f"{prose[:at]} {value} {prose[at:]}" for at in places]
     detectors = [SecretDetector(), PiiDetector()]

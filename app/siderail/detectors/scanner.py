@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from siderail.detectors import decoding
 from siderail.detectors.allow import AllowList
-from siderail.detectors.excerpts import LONG, excerpts
+from siderail.detectors.excerpts import AHEAD, LONG, cuts
 from siderail.detectors.folding import FOLDABLE, MAYBE_FOLDABLE, fold_view
 from siderail.detectors.regex import Regex, RegexSet, Subject
 from siderail.detectors.settling import OpenMatches
@@ -110,22 +110,31 @@ class Scanner:
     def _in_excerpts(self, text: str, depth: int) -> list[Span] | None:
         """In a long text many rules match somewhere, and each would read all of it. In one excerpt few do.
 
-        None where a match crosses a cut, or the text is of a kind that is quicker to read whole.
+        None if a finding turns out to have begun in an earlier excerpt.
         """
         spans: list[Span] = []
-        for count, (offset, start, end, stop) in enumerate(excerpts(text)):
-            if end - start > LONG:
-                return None
-            subject = Subject(text[offset:stop])
+        start = least = 0
+        for count, end in enumerate(cuts(text)):
+            if end < min(least, len(text)):
+                continue
+            offset = max(start - LOOKBEHIND, 0)
+            subject = Subject(text[offset : end + AHEAD])
             if hits := self._matching(subject.data):
                 found = [Span(a + offset, b + offset, kind) for a, b, kind in self._find(subject, hits, depth)]
-                spans += [span for span in found if start <= span.start < end]
-                if len(spans) > count + 1 or any(a < start < b or a < end < b for a, b, _ in found):
+                if any(a < start < b for a, b, _ in found):
                     return None
                 # A table may go on with its findings still to come, though not past an empty line.
                 may_go_on = (found or min(hits) < self._foldable) and not text.endswith(("\n\n", "\n\r\n"), 0, end)
-                if may_go_on and self._clear_of_matches(subject.text, end - offset) < end - offset:
-                    return None
+                if end < len(text) and (
+                    any(a < end < b for a, b, _ in found)
+                    or (may_go_on and self._clear_of_matches(subject.text, end - offset) < end - offset)
+                ):
+                    least = 2 * end - start  # read it again at twice the length, which keeps the time linear
+                    continue
+                spans += [span for span in found if start <= span.start < end]
+                if len(spans) > 2 * count + 2:  # with findings everywhere, the rest is quicker to read at once
+                    least = len(text)
+            start = end
         return spans
 
     def _suspects(self, texts: Sequence[str]) -> Iterable[int]:

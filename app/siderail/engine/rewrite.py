@@ -11,7 +11,7 @@ from siderail.engine.document import ROOT, Document, pointer_step
 from siderail.engine.embedded import Numeral
 from siderail.engine.reading import Hit
 
-MAX_FINDINGS = 200_000
+MAX_FINDINGS = 100_000
 MAX_PATH_CHARACTERS = 10_000_000
 
 Edit = tuple[int, int, str]
