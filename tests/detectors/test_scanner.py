@@ -85,3 +85,9 @@ def test_a_judge_gets_what_it_reads_ahead_before_the_text_settles():
 
     scanner = Scanner([Rule("t", "t", r"TK-\d+", judge, ahead=10)])
     assert_settles(scanner, "So TK-1 is closed but TK-2 is close to it, TK&#45;3 and TK%2D4 too.")
+
+
+def test_a_finding_keeps_its_index_among_very_many_texts():
+    texts = ["plain"] * 45_000
+    texts[3] = texts[20_000] = texts[44_999] = "a TK-1"
+    assert list(Scanner([Rule("ticket", "ticket", r"TK-\d")]).scan(texts)) == [3, 20_000, 44_999]

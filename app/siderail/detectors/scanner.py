@@ -52,6 +52,7 @@ class Rule:
 # Between joined texts. No pattern matches the byte FF, and the line breaks stand in for a text's ends.
 _JOINT = b"\n\xff\n"
 _NEEDS_TEXT_ENDS = re.compile(r"\\[Az]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
+_AT_ONCE = 20_000  # Texts. Joining more would keep other threads waiting.
 _RETREATS = 8  # After so many tries for a cut, nothing is released yet.
 _MEGABYTES = 8  # For the first pass. A policy's own patterns can be large, and get more.
 _FOLDABLE = Regex(FOLDABLE)
@@ -137,7 +138,11 @@ class Scanner:
             start = end
         return spans
 
-    def _suspects(self, texts: Sequence[str]) -> Iterable[int]:
+    def _suspects(self, texts: Sequence[str]) -> Iterator[int]:
+        for first in range(0, len(texts), _AT_ONCE):
+            yield from map(first.__add__, self._suspects_among(texts[first : first + _AT_ONCE]))
+
+    def _suspects_among(self, texts: Sequence[str]) -> Iterable[int]:
         """The texts in which some pattern matches, from one pass over them all."""
         pieces = list(map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass")))
         data = _JOINT.join(pieces)
