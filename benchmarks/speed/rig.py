@@ -137,4 +137,4 @@ def publish(parts, names, page, *arguments):
         print(f"{made}\n", flush=True)
         if page:
             place = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-            page.write_text(place.sub(f"\n{made}\n\n", page.read_text()))
+            page.write_text(place.sub(f"\n{made}\n\n", page.read_text(), count=1))

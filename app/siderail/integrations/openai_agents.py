@@ -144,7 +144,8 @@ def _guarded_tool(run: Run, tool: FunctionTool) -> FunctionTool:
 
     async def on_invoke_tool(context: ToolContext[Any], arguments: str) -> Any:
         call_id = context.tool_call_id
-        verdict = decided.pop(call_id, None) or await run.call(name, _parsed(arguments), call_id, resumed=True)
+        if (verdict := decided.pop(call_id, None)) is None:
+            verdict = await run.call(name, _parsed(arguments), call_id, resumed=True)
         if not verdict.allowed:
             return refusal(verdict)
         if verdict.modified:

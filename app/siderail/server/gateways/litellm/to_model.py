@@ -123,7 +123,7 @@ class _History:
         if is_new and verdict.allowed:
             question = exchange.question(verdict.payload, tool, call_id)
             counted = await exchange.count("tool_result", question, [index, tool, message])
-            if counted and not counted.allowed:
+            if counted is not None and not counted.allowed:
                 return counted
         return verdict
 
