@@ -109,3 +109,12 @@ def test_pipelined_requests_are_answered_in_order_and_the_last_closes(sidecar):
         link.sendall((request("one", "keep-alive") + request("two", "keep-alive") + request("three", "close")).encode())
         answers = link.makefile("rb").read().decode().split("HTTP/1.1 200 OK")[1:]
     assert [json.loads(answer.partition("\r\n\r\n")[2])["payload"] for answer in answers] == ["one", "two", "three"]
+
+
+def test_a_caller_that_has_finished_sending_still_gets_its_answer(sidecar):
+    head = f"Authorization: {sidecar.http.headers['authorization']}\r\nContent-Length: 16"
+    for _ in range(5):
+        with socket.create_connection(("127.0.0.1", sidecar.port), timeout=20) as link:
+            link.sendall(f'POST /check/input HTTP/1.1\r\n{head}\r\n\r\n{{"payload": "x"}}'.encode())
+            link.shutdown(socket.SHUT_WR)
+            assert link.recv(15) == b"HTTP/1.1 200 OK"

@@ -91,6 +91,9 @@ class Connection(HttpToolsProtocol):
         if self._received > MAX_HEAD and (self._in_head or self._received > 8 * MAX_BODY):
             self.transport.abort()
 
+    def eof_received(self) -> None:
+        self._outbox.flush()  # the connection closes next
+
     def on_headers_complete(self) -> None:
         self._in_head = False
         super().on_headers_complete()
