@@ -1,6 +1,6 @@
 """One payload at one position, as a guard sees it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import Any, TypeVar
 
 from siderail import jsonio
@@ -14,6 +14,7 @@ from siderail.errors import CannotCheck
 from siderail.state.memory import Transaction
 
 T = TypeVar("T")
+Found = TypeVar("Found", bound=Outcome | None)
 
 
 class Check:
@@ -116,6 +117,11 @@ class Check:
     async def compute(self, function: Callable[..., T], *args: Any) -> T:
         """Do work whose cost grows with the payload, off the event loop if that is large."""
         return await off_loop(function, *args) if self.large else function(*args)
+
+    async def outcome_of(self, work: Callable[..., Found | Awaitable[Found]], *args: Any) -> Found:
+        """Compute a guard's work, and wait for it if it is async."""
+        outcome = await self.compute(work, *args)
+        return await outcome if isinstance(outcome, Awaitable) else outcome
 
     def read(
         self,

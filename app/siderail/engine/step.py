@@ -174,14 +174,9 @@ async def take(guard: Guard, check: Check, work: Work = inspect, *, acts: bool =
 async def _within_deadline(guard: Guard, check: Check, work: Work) -> Outcome | None:
     started = perf_counter()
     async with asyncio.timeout(guard.time_limit):
-        outcome = await judged(work, guard, check)
+        outcome = await check.outcome_of(work, guard, check)
     # Work done inline cannot be interrupted, but a late answer is still an error.
     if outcome is not None and guard.timeout is not None and perf_counter() - started > guard.timeout:
         check.found_so_far[guard.name] = outcome
         raise TimeoutError
     return outcome
-
-
-async def judged(work: Work, guard: Guard, check: Check) -> Outcome | None:
-    outcome = await check.compute(work, guard, check)
-    return outcome if outcome is None or isinstance(outcome, Outcome) else await outcome

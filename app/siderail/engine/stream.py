@@ -142,9 +142,7 @@ def _cut(guard: Guard, buffer: Buffer) -> tuple[int, int | None]:
 
 
 async def _settled_part(start: int, end: int, guard: Guard, check: Check) -> Outcome | None:
-    outcome = await check.compute(inspect, guard, check)
-    if outcome is not None and not isinstance(outcome, Outcome):
-        outcome = await outcome
+    outcome = await check.outcome_of(inspect, guard, check)
     if outcome is None or outcome.passed:
         return outcome
     hits = [hit._replace(start=max(hit.start, start)) for hit in outcome.hits if start < hit.end <= end]

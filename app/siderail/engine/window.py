@@ -12,7 +12,7 @@ LIFETIME = 24 * 3600
 
 
 async def inspect(guard: Guard, check: Check) -> Outcome:
-    alone = await _judge(guard, check)
+    alone = await check.outcome_of(guard.inspect, check)
     if not alone.passed:
         return alone
     session = check.session
@@ -23,14 +23,9 @@ async def inspect(guard: Guard, check: Check) -> Outcome:
     check.memory.stage(name, kept, LIFETIME, check.memory.group(session), owner=guard.name)
     if not earlier:
         return alone
-    whole = guard.changed(fields=None)
-    together = await _judge(whole, check.with_payload("\n".join(texts)))
+    joined = check.with_payload("\n".join(texts))
+    together = await joined.outcome_of(guard.changed(fields=None).inspect, joined)
     if together.passed:
         return alone
     # Offsets into the joined text mean nothing in this payload.
     return replace(together, hits=(), metadata={**together.metadata, "window": len(earlier)})
-
-
-async def _judge(guard: Guard, check: Check) -> Outcome:
-    outcome = await check.compute(guard.inspect, check)
-    return outcome if isinstance(outcome, Outcome) else await outcome

@@ -9,7 +9,7 @@ from typing import Any
 from siderail.engine import embedded
 from siderail.engine.document import ROOT, Document
 from siderail.engine.offload import off_loop
-from siderail.engine.outcome import NOTHING, Outcome
+from siderail.engine.outcome import NOTHING
 from siderail.engine.reading import Hit
 from siderail.engine.run import Run
 from siderail.engine.step import Step, inspect
@@ -40,8 +40,7 @@ async def _places(step: Step) -> list[Place]:
     if not findings or isinstance(step.check.payload, str):
         return [((), False)] * len(findings)
     try:
-        outcome: Any = await step.check.compute(inspect, step.guard, step.check)
-        again: Outcome = outcome if isinstance(outcome, Outcome) else await outcome
+        again: Any = await step.check.outcome_of(inspect, step.guard, step.check)
     except Exception:  # the result stands, and lists its findings without them being highlighted
         return []
     document = (again.check or step.check).document
