@@ -98,9 +98,12 @@ def kill_a_worker():
         victim, _ = _wait_for_all(sidecar, 2)
         with Traffic(sidecar, 200, _mixed, keep_alive=False) as checks:
             eventually(lambda: len(checks.answers) > 50)
+            # The worst moment to die is while the supervisor, which asks twice a second, waits for an answer.
+            os.kill(victim, signal.SIGSTOP)
+            time.sleep(0.7)
             os.kill(victim, signal.SIGKILL)
             killed = monotonic()
-            eventually(lambda: not Path(f"/proc/{victim}").exists())
+            eventually(lambda: not Path(f"/proc/{victim}").exists(), 20)  # sooner than it gives up on a hung worker
             _wait_for_all(sidecar, 2)
             took = monotonic() - killed
         counted = sidecar.metric("siderail_checks_total")

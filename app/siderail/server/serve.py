@@ -52,6 +52,12 @@ def allow_many_connections() -> None:
 
 
 class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        """While this copy of a worker's pipe is open, a worker that dies as it is asked looks like a slow one."""
+        for process in self.processes:
+            process.child_conn.close()
+        super().keep_subprocess_alive()
+
     def terminate_all(self) -> None:
         """With this copy of a socket still open, callers would connect after the last worker has stopped accepting."""
         for listening in self.sockets:
