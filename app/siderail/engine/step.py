@@ -1,7 +1,7 @@
 """One guard on one payload: its deadline, its `on_error` and its action."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from time import perf_counter
 
 from siderail.contract import Action, ActionTaken, Result
@@ -9,6 +9,7 @@ from siderail.engine import history, window
 from siderail.engine.check import Check
 from siderail.engine.guard import Guard
 from siderail.engine.outcome import NOTHING, PASSED, Outcome
+from siderail.engine.reading import Hit
 from siderail.engine.rewrite import Rewrite
 from siderail.errors import CannotCheck
 
@@ -26,7 +27,7 @@ TAKEN: dict[Action, ActionTaken] = {
 
 
 class Step:
-    __slots__ = ("check", "guard", "payload", "renaming", "replacements", "result", "started")
+    __slots__ = ("check", "guard", "hits", "payload", "renaming", "replacements", "result", "started")
 
     def __init__(self, guard: Guard, check: Check) -> None:
         self.guard = guard
@@ -43,6 +44,8 @@ class Step:
             guard.severity,
             guard.floor,
         )
+        self.hits: Sequence[Hit] = ()
+        """What the guard found, in the document of `check`."""
         self.replacements: list[str] = []
         """What a mask puts in place of each hit."""
         self.renaming: Rewrite | None = None
@@ -99,14 +102,15 @@ class Step:
             result.message = guard.reason
         masks = guard.action == "mask" and guard.blocking
         if outcome.hits:
+            self.hits = outcome.hits
             if masks and (pending := guard.placeholders(self.check, outcome.hits)):
                 await self._await_placeholders(pending)
             if result.action_taken == "blocked":
                 masks = False
             if self.check.large:
-                await self.check.compute(self._locate, outcome, masks)
+                await self.check.compute(self._locate, masks)
             else:
-                self._locate(outcome, masks)
+                self._locate(masks)
         elif guard.action == "mask":
             if outcome.mask_error:
                 raise outcome.mask_error
@@ -127,14 +131,14 @@ class Step:
             if self.guard.on_error == "block":
                 self.block()
 
-    def _locate(self, outcome: Outcome, masks: bool) -> None:
+    def _locate(self, masks: bool) -> None:
         if not self.replacements:
-            self.replacements = [self.guard.plain_placeholder(hit.kind) for hit in outcome.hits]
-        rewrite = Rewrite(self.check.document, outcome.hits, self.replacements)
+            self.replacements = [self.guard.plain_placeholder(hit.kind) for hit in self.hits]
+        rewrite = Rewrite(self.check.document, self.hits, self.replacements)
         self.result.findings = rewrite.findings()
         if rewrite.renames:
             self.renaming = rewrite
-        if unlisted := len(outcome.hits) - len(self.result.findings):
+        if unlisted := len(self.hits) - len(self.result.findings):
             self.result.metadata["unlisted_findings"] = unlisted
         if masks:
             self.payload = rewrite.payload()

@@ -8,11 +8,10 @@ from typing import Any
 
 from siderail.engine import embedded
 from siderail.engine.document import ROOT, Document
-from siderail.engine.offload import off_loop
 from siderail.engine.outcome import NOTHING
 from siderail.engine.reading import Hit
 from siderail.engine.run import Run
-from siderail.engine.step import Step, inspect
+from siderail.engine.step import Step
 from siderail.evaluation.offsets import located
 
 Place = tuple[tuple[str | int, ...], bool]
@@ -29,25 +28,8 @@ class Mark:
     end: int
 
 
-async def marks(typed: str, is_json: bool, run: Run) -> list[Mark]:
-    places = [await _places(step) for step in run.steps]
-    return await off_loop(_marks, typed, is_json, run, places)
-
-
-async def _places(step: Step) -> list[Place]:
-    """Of each finding. Its path cannot tell, since that hides a flagged key, so the guard is asked again."""
-    findings = step.result.findings
-    if not findings or isinstance(step.check.payload, str):
-        return [((), False)] * len(findings)
-    try:
-        again: Any = await step.check.outcome_of(inspect, step.guard, step.check)
-    except Exception:  # the result stands, and lists its findings without them being highlighted
-        return []
-    document = (again.check or step.check).document
-    return [_place(document, hit) for hit in again.hits] if len(again.hits) == len(findings) else []
-
-
 def _place(document: Document, hit: Hit) -> Place:
+    """A finding's path cannot tell, since that hides a flagged key."""
     node = document.outermost(hit.node)
     in_key = hit.in_key and node == hit.node
     names: list[Any] = []
@@ -57,12 +39,12 @@ def _place(document: Document, hit: Hit) -> Place:
     return tuple(names), in_key
 
 
-def _marks(typed: str, is_json: bool, run: Run, places: list[list[Place]]) -> list[Mark]:
+def marks(typed: str, is_json: bool, run: Run) -> list[Mark]:
     """A mask keeps a payload's shape, so its nth key, string or number is the nth that was typed."""
     sent = [text for _, text in _texts(run.check.request.payload)]
     histories: dict[int, dict[Step, int]] = defaultdict(dict)
-    for result, (step, found) in enumerate(zip(run.steps, places, strict=True)):
-        for nth, part in _by_text(step, found, len(sent)):
+    for result, step in enumerate(run.steps):
+        for nth, part in _by_text(step, len(sent)):
             histories[nth][part] = result
     tokens = embedded.tokens(typed) if is_json else []
     made = []
@@ -74,8 +56,9 @@ def _marks(typed: str, is_json: bool, run: Run, places: list[list[Place]]) -> li
     return sorted(made, key=lambda mark: (mark.start, mark.result))
 
 
-def _by_text(step: Step, places: list[Place], count: int) -> Iterator[tuple[int, Step]]:
+def _by_text(step: Step, count: int) -> Iterator[tuple[int, Step]]:
     """The step as it would have been had each text with findings been the whole payload."""
+    places = [_place(step.check.document, hit) for hit in step.hits[: len(step.result.findings)]]
     before = list(_texts(step.check.payload)) if places else []
     if len(before) != count:  # it has no findings, or they are in a replacement that nobody typed
         return

@@ -6,6 +6,7 @@ from typing import Any
 from siderail import jsonio
 from siderail.contract import CheckRequest, Position, Question
 from siderail.engine.executor import Executor
+from siderail.engine.offload import off_loop
 from siderail.engine.policy import Policy
 from siderail.evaluation.variants import waiting_for_all
 from siderail.server.console.marks import marks
@@ -44,7 +45,7 @@ async def try_out(trial: Trial, policy: Policy, *, reviewed: bool) -> dict[str, 
         await run.inspect()
         verdict = await executor.finish(run)
         verdict.approval = None  # no reviewer could find it
-        return {"verdict": verdict, "marks": await marks(trial.text, trial.is_json, run)}
+        return {"verdict": verdict, "marks": await off_loop(marks, trial.text, trial.is_json, run)}
     finally:
         await memory.close()
 
