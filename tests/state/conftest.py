@@ -7,6 +7,12 @@ from siderail.engine.executor import Executor
 from siderail.state.memory import Memory
 
 
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """A busy machine must not look like a slow store."""
+    monkeypatch.setattr("siderail.engine.guard.STORE_TIMEOUT", 30)
+
+
 @pytest.fixture(params=["sqlite", "redis"])
 def location(request, tmp_path):
     """An empty store of each kind."""

@@ -88,11 +88,42 @@ async def test_with_no_reviewer_it_blocks(memory):
     assert "SIDERAIL_REVIEWER_TOKEN" in (await call(executor)).reason
 
 
-async def test_the_queue_is_bounded(executor, monkeypatch):
-    monkeypatch.setattr(approvals, "MAX_WAITING", 1)
-    await call(executor)
-    verdict = await call(executor)
-    assert (verdict.decision, verdict.degraded) == ("block", True)
+async def test_the_queue_is_bounded_under_a_rush_and_erasing_makes_room(executor, monkeypatch):
+    for store in "sqlite", "redis":
+        monkeypatch.setattr(f"siderail.state.{store}.MAX_QUEUED", 3)
+    verdicts = await asyncio.gather(*(call(executor) for _ in range(8)))
+    outcomes = sorted((verdict.decision, verdict.degraded) for verdict in verdicts)
+    assert outcomes == [("block", True)] * 5 + [("pending", False)] * 3
+    await executor.memory.erase("s")
+    assert (await call(executor)).decision == "pending"
+
+
+@pytest.mark.parametrize("call_id", [None, "c"])
+@pytest.mark.parametrize(
+    "guard",
+    [{"type": "rule", "require": "false"}, {"type": "budget", "limit": 0, "per": "1h"}, {"type": "flow", "after": "a"}],
+)
+async def test_no_step_of_an_approval_takes_over_two_round_trips(executor, monkeypatch, guard, call_id):
+    guards, trips = policy({**guard, "action": "approve"}), []
+    await acheck(guards, "a page", "tool_result", executor, session="s")
+    await executor.memory.check_key()
+    for name in "read", "swap", "queue":
+        method = getattr(executor.memory.store, name)
+        monkeypatch.setattr(executor.memory.store, name, lambda *args, m=method: trips.append(m) or m(*args))
+
+    async def step(decision, approval=None):
+        trips.clear()
+        verdict = await call(executor, guards=guards, call_id=call_id, approval=approval)
+        assert verdict.decision == decision
+        assert 1 <= len(trips) <= 2
+        return verdict.approval and verdict.approval.id
+
+    id_ = await step("pending")
+    await step("pending")
+    await step("pending", id_)
+    await executor.approvals.decide(id_, True)
+    await step("allow", id_)
+    await step("allow" if call_id else "block", id_)
 
 
 async def test_erasing_the_session_takes_its_approvals(executor):

@@ -27,6 +27,10 @@ async def test_a_budget_adds_up_exactly_and_for_each_key(executor):
     assert (await pay(executor, guards, 0.3, user="other")).allowed
 
 
+async def test_a_computed_amount_is_not_charged_its_rounding_error(executor):
+    assert (await pay(executor, policy({**BUDGET, "amount": "args.amount * 3", "limit": 0.3}), 0.1)).allowed
+
+
 @pytest.mark.parametrize("amount", [-1, "5", True, None])
 async def test_an_amount_that_is_no_cost_is_an_error(executor, amount):
     verdict = await pay(executor, policy(BUDGET), amount)
@@ -187,6 +191,14 @@ async def test_a_number_is_never_reused(through, executor):
     await executor.memory.erase("s")
     assert await through(guards, "[EMAIL_2]", "output") == "[EMAIL_2]"
     assert await through(guards, "kim@example.org") == "[EMAIL_3]"
+
+
+async def test_each_guards_values_are_kept_as_long_as_it_says(through):
+    await through(reversible(), EMAIL)
+    await through(reversible(keep="50ms"), "lee@example.org")
+    await asyncio.sleep(0.08)
+    await through(reversible(), "kim@example.org")
+    assert await through(reversible(), "[EMAIL_1] [EMAIL_2]", "output") == f"{EMAIL} [EMAIL_2]"
 
 
 async def test_past_the_limit_values_are_masked_for_good(through, monkeypatch):

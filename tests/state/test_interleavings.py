@@ -10,6 +10,7 @@ from siderail.state import sqlite
 from siderail.state.redis import RedisStore
 from siderail.state.store import Change
 from tests.support.policies import acheck, policy
+from tests.support.programs import Redis
 
 REVIEW = {"type": "regex", "pattern": "refund", "action": "approve", "timeout": "20s"}
 
@@ -28,6 +29,17 @@ async def test_a_swap_that_is_sent_again_is_no_conflict_even_after_another_write
     assert await store.swap([Change("resent", None, b"ours", 60)])
     assert await store.read(["resent"]) == [b"theirs"]
     await store.close()
+
+
+async def test_a_connection_to_a_demoted_primary_is_replaced(redis, tmp_path):
+    with Redis(tmp_path) as demoted:
+        store = RedisStore(demoted.url)
+        await store._redis.replicaof("127.0.0.1", redis.port)
+        # As when the primary's name comes to stand for another server.
+        [connection] = store._redis.connection_pool._available_connections
+        connection.port = redis.port
+        assert await store.swap([Change("after-failover", None, b"1", 60)])
+        await store.close()
 
 
 async def test_a_repeated_decision_does_not_answer_a_later_request(executor):

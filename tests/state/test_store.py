@@ -4,9 +4,11 @@ import stat
 import pytest
 
 from siderail.errors import CannotCheck
+from siderail.state import sqlite
 from siderail.state.memory import Memory, Transaction
 from siderail.state.seal import Seal
 from siderail.state.store import Change
+from tests.support.sidecar import eventually
 
 
 async def test_a_swap_is_all_or_nothing(memory):
@@ -20,22 +22,36 @@ async def test_a_swap_is_all_or_nothing(memory):
 
 async def test_records_expire(memory):
     store = memory.store
-    await store.swap([Change("short", None, b"1", 0.03, "g"), Change("long", None, b"2", 60, "g")])
+    await store.swap([Change("short", None, b"1", 0.03, "g", True), Change("long", None, b"2", 60, "g", True)])
     await asyncio.sleep(0.06)
     assert await store.read(["short", "long"]) == [None, b"2"]
-    assert await store.members("g", 0, 10) == (["long"], 1)
+    assert await store.queue(0, 10) == (["long"], 1)
     assert await store.swap([Change("short", None, b"3", 60)])
 
 
-async def test_a_group_is_listed_and_erased(memory):
-    store = memory.store
-    await store.swap(
-        [Change(name, None, b"x", 60 - at, group) for at, (name, group) in enumerate(["ag", "bg", "cg", "dh"])]
-    )
-    assert await store.members("g", 1, 5) == (["b", "a"], 3)
+async def test_a_record_leaves_the_queue_when_it_is_written_again_or_erased(memory):
+    store, records = memory.store, enumerate(["ag", "bg", "cg", "dh", "eh"])
+    await store.swap([Change(name, None, b"x", 600 - 60 * at, group, True) for at, (name, group) in records])
+    assert await store.queue(1, 3) == (["d", "c", "b"], 5)
+    await store.swap([Change("e", b"x", b"y", 60, "h")])
     await store.erase("g")
-    assert await store.read(list("abcd")) == [None, None, None, b"x"]
-    assert await store.members("g", 0, 5) == ([], 0)
+    assert await store.read(list("abcde")) == [None, None, None, b"x", b"y"]
+    assert await store.queue(0, 5) == (["d"], 1)
+
+
+async def test_what_is_erased_or_has_expired_leaves_the_disk(tmp_path, monkeypatch):
+    def on_disk(value):
+        return any(value in file.read_bytes() for file in tmp_path.iterdir())
+
+    monkeypatch.setattr(sqlite, "SWEEP_EVERY", 0.01)
+    store = sqlite.SqliteStore(tmp_path / "state.db")
+    await store.swap([Change("a", None, b"erased", 600, "g"), Change("b", None, b"lasting", 600)])
+    await store.erase("g")
+    assert not on_disk(b"erased")
+    await store.swap([Change("c", None, b"expired", 0.01)])
+    eventually(lambda: not on_disk(b"expired"))
+    assert on_disk(b"lasting")
+    await store.close()
 
 
 async def test_another_key_is_an_error_and_not_an_empty_store(memory, location):

@@ -53,16 +53,14 @@ async def _approve(run: Run, approvals: Approvals) -> bool:
         return True
     call = Call(
         policy=run.policy.name,
-        tool=request.tool,
-        session=request.session,
-        call_id=request.call_id,
+        request=request,
         arguments=run.received.call,
         shown=run.check.call,
         guards={step.guard.name: step.result.message for step in asking},
         lifetime=min(step.guard.expires for step in answerable),
     )
     try:
-        run.approval = await approvals.seek(run.check.memory, call, request.approval)
+        run.approval = await approvals.seek(run.check.memory, call)
     except Refused as refusal:
         answerable[0].block(str(refusal))
         for step in asking:

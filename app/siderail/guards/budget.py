@@ -12,6 +12,7 @@ from siderail.engine.guard import Guard
 from siderail.engine.options import Duration
 from siderail.engine.outcome import PASSED, Outcome
 from siderail.errors import CannotCheck
+from siderail.guards._shared.approving import approval_records
 from siderail.state.approvals import RETRY_WINDOW
 
 SLICES = 60
@@ -45,7 +46,7 @@ class Budget(Guard):
     async def inspect(self, check: Check) -> Outcome:
         memory, request = check.memory, check.request
         name, retry, amount = await check.compute(self._charge, check)
-        charges, charged = await memory.read(name, retry)
+        charges, charged = await memory.read(name, retry, ahead=await approval_records(self, check))
         if charged:
             return PASSED
         now = time.time()
@@ -77,4 +78,4 @@ class Budget(Guard):
         amount = 1 if self.amount is None else self.amount.value(check)
         if type(amount) not in (int, float) or not 0 <= amount < math.inf:
             raise CannotCheck("bad_input", "the budget's amount is negative or not a number")
-        return Decimal(str(amount))
+        return Decimal(amount if type(amount) is int else f"{amount:.15g}")  # 3 * 0.1 is 0.3

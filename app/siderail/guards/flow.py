@@ -11,6 +11,7 @@ from siderail.engine.check import Check
 from siderail.engine.guard import Guard, globs
 from siderail.engine.options import Duration, Some, Text
 from siderail.engine.outcome import PASSED, Outcome
+from siderail.guards._shared.approving import approval_records
 from siderail.state.memory import Transaction
 
 ANY_TOOL = ""
@@ -41,7 +42,8 @@ class Flow(Guard):
         return tool == ANY_TOOL or self._sources.match(tool) is not None
 
     async def inspect(self, check: Check) -> Outcome:
-        [seen] = await check.memory.read(check.memory.name("flow", check.session))
+        name = check.memory.name("flow", check.session)
+        [seen] = await check.memory.read(name, ahead=await approval_records(self, check))
         if any(self._is_source(tool) and expires > time.time() for tool, expires in (seen or {}).items()):
             return Outcome(False, "the session has read a result from " + " or ".join(self.sources))
         return PASSED

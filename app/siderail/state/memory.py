@@ -3,7 +3,7 @@
 import asyncio
 import os
 import secrets
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cached_property
 from pathlib import Path
@@ -105,6 +105,7 @@ class Transaction:
         self.owners: set[str] = set()
         """The guards that count on the commit."""
         self._seen: dict[str, bytes | None] = {}
+        self._ahead: set[str] = set()
 
     def name(self, kind: str, *parts: Any) -> str:
         """The name of a record, from any JSON values. It gives none of them away."""
@@ -114,24 +115,46 @@ class Transaction:
         """The group of the records that are erased with a session."""
         return self.name("session", session) if session else None
 
-    async def read(self, *names: str) -> list[Any]:
-        """In one round trip. None for a record that is not there."""
-        await self.memory.check_key()
-        records = await self.memory.store.read(names)
-        self._seen.update(zip(names, records, strict=True))
-        return [record and self.memory.seal.open(name, record) for name, record in zip(names, records, strict=True)]
+    async def read(self, *names: str, ahead: Sequence[str] = ()) -> list[Any]:
+        """In one round trip. None for a record that is not there. Those `ahead` come along, for a later read."""
+        if self._ahead.issuperset(names):
+            self._ahead.difference_update(names)
+        else:
+            await self.memory.check_key()
+            wanted = (*names, *ahead)
+            self._seen.update(zip(wanted, await self.memory.store.read(wanted), strict=True))
+            self._ahead.update(ahead)
+        return [(record := self._seen[name]) and self.memory.seal.open(name, record) for name in names]
 
-    def stage(self, name: str, value: Any, lifetime: float, group: str | None = None, owner: str | None = None) -> None:
+    def stage(
+        self,
+        name: str,
+        value: Any,
+        lifetime: float,
+        group: str | None = None,
+        owner: str | None = None,
+        queued: bool = False,
+    ) -> None:
         """Plan to write a record, or with None to delete it. One that was not read must not exist."""
         record = None if value is None else self.memory.seal.close(name, value)
-        self.staged[name] = Change(name, self._seen.get(name), record, lifetime, group)
+        self.staged[name] = Change(name, self._seen.get(name), record, lifetime, group, queued)
         if owner is not None:
             self.owners.add(owner)
 
     async def commit(self) -> bool:
         """False if another check changed one of the records first. Either way nothing stays staged."""
         changes, self.staged = list(self.staged.values()), {}
-        return not changes or await self.memory.store.swap(changes)
+        self._ahead.clear()
+        if not changes:
+            return True
+        await self.memory.check_key()
+        return await self.memory.store.swap(changes)
+
+    def aside(self) -> "Transaction":
+        """One that builds on what this has read, and commits without it."""
+        other = Transaction(self.memory)
+        other._seen = self._seen.copy()
+        return other
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:

@@ -3,29 +3,36 @@
 import asyncio
 import math
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from siderail.errors import CannotCheck
-from siderail.state.store import Change, failure
+from siderail.state.store import MAX_QUEUED, Change, failure, queue_is_full
 
 T = TypeVar("T")
 
 MAX_BYTES = 2**30
 STUCK_AFTER = 5.0
 """Seconds in one statement, as on a disk that hangs, after which no more work is queued behind it."""
-_PURGE_EVERY = 0.1  # seconds; small and often, so that no check waits long for it
+SWEEP_EVERY = 5.0
+_SWEPT_AT_ONCE = 500  # few, so that no check waits long behind them
+_QUEUED = "FROM records WHERE queued AND expires > ?"
 _SETUP = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;  -- in WAL mode this survives the death of the process
 PRAGMA secure_delete = ON;
 PRAGMA max_page_count = {MAX_BYTES // 4096};
-CREATE TABLE IF NOT EXISTS records (name TEXT PRIMARY KEY, value BLOB NOT NULL, expires REAL NOT NULL, grp TEXT);
+CREATE TABLE IF NOT EXISTS records (
+  name TEXT PRIMARY KEY, expires REAL NOT NULL, grp TEXT, queued INTEGER NOT NULL, value BLOB NOT NULL
+);
 CREATE INDEX IF NOT EXISTS by_expiry ON records (expires);
-CREATE INDEX IF NOT EXISTS by_group ON records (grp, expires) WHERE grp IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_group ON records (grp) WHERE grp IS NOT NULL;
+CREATE INDEX IF NOT EXISTS queue ON records (expires, queued) WHERE queued;
 """
 
 
@@ -36,8 +43,10 @@ class SqliteStore:
         self._connection: sqlite3.Connection | None = None
         # One thread owns the connection, so a lock or a slow disk never stalls the event loop.
         self._thread = ThreadPoolExecutor(1, "siderail-store")
-        self._purged = 0.0
         self._busy_since = math.inf
+        self._closed = threading.Event()
+        if file:
+            threading.Thread(target=self._sweep, name="siderail-sweeper", daemon=True).start()
 
     async def read(self, names: Sequence[str]) -> list[bytes | None]:
         return await self._call(self._read, names)
@@ -45,18 +54,22 @@ class SqliteStore:
     async def swap(self, changes: Sequence[Change]) -> bool:
         return await self._call(self._swap, changes)
 
-    async def members(self, group: str, offset: int, limit: int) -> tuple[list[str], int]:
+    async def queue(self, offset: int, limit: int) -> tuple[list[str], int]:
         def page(db: sqlite3.Connection) -> tuple[list[str], int]:
-            live, now = "FROM records WHERE grp = ? AND expires > ?", time.time()
-            rows = db.execute(f"SELECT name {live} ORDER BY expires LIMIT ? OFFSET ?", (group, now, limit, offset))
-            return [name for (name,) in rows], db.execute(f"SELECT count(*) {live}", (group, now)).fetchone()[0]
+            rows = db.execute(f"SELECT name {_QUEUED} ORDER BY expires LIMIT ? OFFSET ?", (time.time(), limit, offset))
+            return [name for (name,) in rows], _queue_length(db)
 
         return await self._call(page)
 
     async def erase(self, group: str) -> None:
-        await self._call(lambda db: db.execute("DELETE FROM records WHERE grp = ?", (group,)).rowcount)
+        def erase(db: sqlite3.Connection) -> None:
+            if db.execute("DELETE FROM records WHERE grp = ?", (group,)).rowcount:
+                _empty_log(db)
+
+        await self._call(erase)
 
     async def close(self) -> None:
+        self._closed.set()
         if self._connection is not None:
             await self._call(sqlite3.Connection.close)
         self._thread.shutdown(wait=False)
@@ -74,6 +87,16 @@ class SqliteStore:
             raise failure(error) from None
         finally:
             self._busy_since = math.inf
+
+    def _sweep(self) -> None:
+        """Takes what has expired off the disk, with or without traffic."""
+        while not self._closed.wait(SWEEP_EVERY):
+            with suppress(CannotCheck, RuntimeError):  # The store is down, or has just been closed.
+                swept = 0
+                while count := self._thread.submit(self._run, _delete_expired, ()).result():
+                    swept += count
+                if swept:
+                    self._thread.submit(self._run, _empty_log, ()).result()
 
     def _connect(self) -> sqlite3.Connection:
         while self._connection is None:
@@ -102,14 +125,26 @@ class SqliteStore:
             db.execute("BEGIN IMMEDIATE")
             if self._read(db, [change.name for change in changes]) != [change.expected for change in changes]:
                 return False
-            now = time.time()
-            if now - self._purged > _PURGE_EVERY:
-                self._purged = now
-                expired = "SELECT rowid FROM records WHERE expires <= ? LIMIT 2000"
-                db.execute(f"DELETE FROM records WHERE rowid IN ({expired})", (now,))
-            for name, _, value, lifetime, group in changes:
+            if any(change.queued for change in changes) and _queue_length(db) >= MAX_QUEUED:
+                raise queue_is_full()
+            for name, _, value, lifetime, group, queued in changes:
                 if value is None:
                     db.execute("DELETE FROM records WHERE name = ?", (name,))
                 else:
-                    db.execute("REPLACE INTO records VALUES (?, ?, ?, ?)", (name, value, now + lifetime, group))
+                    row = name, time.time() + lifetime, group, queued, value
+                    db.execute("REPLACE INTO records VALUES (?, ?, ?, ?, ?)", row)
         return True
+
+
+def _queue_length(db: sqlite3.Connection) -> int:
+    return int(db.execute(f"SELECT count(*) {_QUEUED}", (time.time(),)).fetchone()[0])
+
+
+def _delete_expired(db: sqlite3.Connection) -> int:
+    expired = f"SELECT rowid FROM records WHERE expires <= ? LIMIT {_SWEPT_AT_ONCE}"
+    return db.execute(f"DELETE FROM records WHERE rowid IN ({expired})", (time.time(),)).rowcount
+
+
+def _empty_log(db: sqlite3.Connection) -> None:
+    """The write-ahead log still holds what was deleted, and the key may lie beside it."""
+    db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()

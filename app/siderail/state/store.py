@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 from siderail.errors import CannotCheck
 
+MAX_QUEUED = 10_000
+
 
 class Change(NamedTuple):
     name: str
@@ -14,7 +16,9 @@ class Change(NamedTuple):
     """None deletes it."""
     lifetime: float
     group: str | None = None
-    """Lets the record be listed and erased with others."""
+    """Lets the record be erased with others."""
+    queued: bool = False
+    """It stands in the queue until it is written again, is erased or expires."""
 
 
 class Store(Protocol):
@@ -23,14 +27,18 @@ class Store(Protocol):
     async def read(self, names: Sequence[str]) -> list[bytes | None]: ...
 
     async def swap(self, changes: Sequence[Change]) -> bool:
-        """Make all the changes, or none if any record is not as expected."""
+        """Make all the changes, or none if any record is not as expected. Raises if the queue has no room."""
 
-    async def members(self, group: str, offset: int, limit: int) -> tuple[list[str], int]:
-        """A page of a group's names, the soonest to expire first, and how many it has in all."""
+    async def queue(self, offset: int, limit: int) -> tuple[list[str], int]:
+        """A page of the queue's names, the soonest to expire first, and how many it has in all."""
 
     async def erase(self, group: str) -> None: ...
 
     async def close(self) -> None: ...
+
+
+def queue_is_full() -> CannotCheck:
+    return CannotCheck("store", f"{MAX_QUEUED} approvals are waiting already; decide some, or let them expire")
 
 
 def failure(error: Exception) -> CannotCheck:

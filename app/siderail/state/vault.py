@@ -21,8 +21,8 @@ async def assign(
     known: dict[tuple[str, str], str] = {}
 
     def decide(transaction: Transaction, vault: Any, numbers: Any) -> None:
-        entries, numbers = vault["entries"] if vault else {}, numbers or {}
-        changed = not vault or time.time() - vault["renewed"] > lifetime / 10
+        entries, numbers = _unexpired(vault), numbers or {}
+        changed = bool(entries) and time.time() - vault["renewed"] > lifetime / 100
         known.clear()
         known.update({(entry["kind"], entry["value"]): placeholder for placeholder, entry in entries.items()})
         for kind, value in values:
@@ -31,15 +31,15 @@ async def assign(
                     continue
                 numbers[kind] = numbers.get(kind, 0) + 1
                 known[kind, value] = f"[{kind}_{numbers[kind]}]"
-                entries[known[kind, value]] = {"kind": kind, "value": value, "origins": []}
+                entries[known[kind, value]] = {"kind": kind, "value": value, "origins": [], "keep": lifetime}
             origins = entries[known[kind, value]]["origins"]
             if origin not in origins:
                 origins.append(origin)
                 changed = True
         if changed:
-            group = memory.group(session)
-            transaction.stage(vault_name, {"entries": entries, "renewed": time.time()}, lifetime, group)
-            transaction.stage(numbers_name, numbers, lifetime + NUMBERS_LIFETIME)
+            longest = max(entry["keep"] for entry in entries.values())
+            transaction.stage(vault_name, {"entries": entries, "renewed": time.time()}, longest, memory.group(session))
+            transaction.stage(numbers_name, numbers, longest + NUMBERS_LIFETIME)
 
     await memory.write_now([vault_name, numbers_name], decide)
     return known
@@ -48,5 +48,10 @@ async def assign(
 async def reveal(memory: Transaction, session: str, origins: Sequence[str]) -> dict[str, str]:
     """The value of each placeholder that was seen at one of these positions."""
     [vault] = await memory.read(memory.name("vault", session))
+    return {name: entry["value"] for name, entry in _unexpired(vault).items() if set(entry["origins"]) & set(origins)}
+
+
+def _unexpired(vault: Any) -> dict[str, Any]:
+    """Guards share a session's vault, and each has its own `keep`."""
     entries = vault["entries"] if vault else {}
-    return {name: entry["value"] for name, entry in entries.items() if set(entry["origins"]) & set(origins)}
+    return {name: entry for name, entry in entries.items() if vault["renewed"] + entry["keep"] > time.time()}
