@@ -1,3 +1,4 @@
+import gzip
 import http.client
 import json
 import socket
@@ -109,6 +110,45 @@ def test_pipelined_requests_are_answered_in_order_and_the_last_closes(sidecar):
         link.sendall((request("one", "keep-alive") + request("two", "keep-alive") + request("three", "close")).encode())
         answers = link.makefile("rb").read().decode().split("HTTP/1.1 200 OK")[1:]
     assert [json.loads(answer.partition("\r\n\r\n")[2])["payload"] for answer in answers] == ["one", "two", "three"]
+
+
+@pytest.mark.parametrize("framing", ["Content-Length: 16", "Transfer-Encoding: chunked"])
+@pytest.mark.parametrize("together", [True, False])
+def test_an_offer_of_http2_is_passed_over(sidecar, framing, together):
+    offer = "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAA"
+    token = sidecar.http.headers["authorization"]
+    head = f"POST /check/input HTTP/1.1\r\nAuthorization: {token}\r\n{offer}\r\n{framing}\r\n\r\n"
+    body = '{"payload": "x"}' if "Length" in framing else '10\r\n{"payload": "x"}\r\n0\r\n\r\n'
+    with socket.create_connection(("127.0.0.1", sidecar.port), timeout=20) as link:
+        for _ in range(2):
+            for piece in [head + body] if together else [head, body]:
+                link.sendall(piece.encode())
+                assert sidecar.is_ready()  # which gives it time to read the piece
+            answer = http.client.HTTPResponse(link)
+            answer.begin()
+            assert json.loads(answer.read())["payload"] == "x"
+
+
+@pytest.mark.parametrize("start", [b"CONNECT 127.0.0.1:1 HTTP/1.1\r\n\r\n", b"\x16\x03\x01\x02\x00"])
+def test_what_is_not_a_plain_request_is_told_so(sidecar, start):
+    with socket.create_connection(("127.0.0.1", sidecar.port), timeout=20) as link:
+        link.sendall(start)
+        answer = link.makefile("rb").read()
+    assert answer.startswith(b"HTTP/1.1 400")
+    assert answer.endswith(b"plain HTTP/1.1.")
+
+
+@pytest.mark.parametrize("form", ["", "/batch", "/stream"])
+def test_a_policy_in_the_query_is_refused_and_not_ignored(sidecar, form):
+    body = {"checks": []} if form == "/batch" else {"payload": "x"}
+    answer = sidecar.http.post(f"/check/input{form}?policy=strict", json=body)
+    assert (answer.status_code, "in the body" in answer.text) == (422, True)
+
+
+def test_a_compressed_body_is_named_as_the_cause(sidecar):
+    body = gzip.compress(b'{"payload": "x"}')
+    answer = sidecar.http.post("/check/input", content=body, headers={"Content-Encoding": "gzip"})
+    assert (answer.status_code, "uncompressed" in answer.text) == (400, True)
 
 
 def test_a_caller_that_has_finished_sending_still_gets_its_answer(sidecar):

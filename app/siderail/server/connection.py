@@ -4,6 +4,7 @@ from asyncio import AbstractEventLoop, Transport
 from time import monotonic
 from typing import Any
 
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from starlette.types import Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
@@ -86,22 +87,40 @@ class Connection(HttpToolsProtocol):
         self._received += len(data)
         if self._began is None:
             self._began = monotonic()
-        super().data_received(data)
+        try:
+            self._parse(data)
+        except (HttpParserError, HttpParserUpgrade):
+            self.send_400_response("This is not a request that the sidecar can read. It speaks plain HTTP/1.1.")
         # The rest of a refused body is read for a while, or its sender would never see the refusal.
         if self._received > MAX_HEAD and (self._in_head or self._received > 8 * MAX_BODY):
             self.transport.abort()
+
+    def _parse(self, data: bytes | memoryview) -> None:
+        """Java's client offers an upgrade to HTTP/2, and the parser would skip the body. So the offer is cut out."""
+        while data:
+            try:
+                self.parser.feed_data(data)
+                return
+            except HttpParserUpgrade as offer:
+                data = memoryview(data)[offer.args[0] :]
+            start = b"%s %s HTTP/%s" % (self.parser.get_method(), self.url, self.parser.get_http_version().encode())
+            headers = [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+            self.parser = HttpRequestParser(self)
+            self.parser.feed_data(b"\r\n".join([start, *headers, b"\r\n"]))
 
     def eof_received(self) -> None:
         self._outbox.flush()  # the connection closes next
 
     def on_headers_complete(self) -> None:
-        self._in_head = False
-        super().on_headers_complete()
-        self.cycle.transport = self._outbox
+        if not self.parser.should_upgrade():
+            self._in_head = False
+            super().on_headers_complete()
+            self.cycle.transport = self._outbox
 
     def on_message_complete(self) -> None:
-        self._began, self._received, self._in_head = None, 0, True
-        super().on_message_complete()
+        if not self._in_head:
+            self._began, self._received, self._in_head = None, 0, True
+            super().on_message_complete()
 
     def on_response_complete(self) -> None:
         """Uvicorn would set a timer after every answer. The one that is running anyway will do."""

@@ -48,6 +48,10 @@ class Edge:
                 self._access.admit_caller(headers)
             else:
                 self._access.admit(path, headers)
+            if scope["query_string"] and scope["method"] == "POST" and path.startswith("/check/"):
+                raise Refusal(422, "a check takes no query; put `policy` and the other fields in the body")
+            if headers.get(b"content-encoding", b"identity") != b"identity":
+                raise Refusal(400, "the body has a Content-Encoding; send it uncompressed")
             self._admission.enter()
             body = b""
             try:
