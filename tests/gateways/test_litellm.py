@@ -189,6 +189,63 @@ def test_a_call_is_charged_once_and_not_beside_one_that_is_stopped(gateway):
     assert [blocked(proxy.calls(call("refund", id_, amount=50))) for id_ in "aaabc"] == [False] * 4 + [True]
 
 
+def test_calls_whose_sum_passes_a_budget_are_none_of_them_charged(gateway):
+    proxy = Proxy(gateway, "shop")
+    for ids in ("abc", "aaa"):
+        assert blocked(proxy.calls(*(call("refund", id_, amount=40) for id_ in ids)))
+    assert not blocked(proxy.calls(call("refund", "d", amount=50), call("refund", "e", amount=50)))
+    assert blocked(proxy.calls(call("refund", "f", amount=1)))
+
+
+def test_a_model_that_uses_an_id_again_is_charged_again(gateway):
+    proxy = Proxy(gateway, "shop")
+    answers = [proxy.calls(call("refund", amount=50), litellm_call_id=response) for response in "aabc"]
+    assert list(map(blocked, answers)) == [False, False, False, True]
+
+
+def test_calls_whose_sum_needs_a_person_go_through_together(gateway):
+    proxy = Proxy(gateway, "reviewed")
+    calls = [call("refund", id_, amount=40) for id_ in "abcd"]
+    for _ in range(2):  # the third and the fourth, though they are the same call
+        [approval] = re.findall(r"apr_\w+", proxy.calls(*calls)["blocked_reason"])
+        gateway.review(f"/{approval}", approve=True).raise_for_status()
+    assert not blocked(proxy.calls(*calls))
+
+
+def unnamed(gateway, policy, **fields):
+    """A request whose client named no session."""
+    return Proxy(gateway, policy, **{"litellm_trace_id": str(uuid.uuid4())} | fields)
+
+
+def test_what_counts_by_session_cannot_check_without_one(gateway):
+    traced = {"litellm_trace_id": "a" * 32, "request_headers": {"traceparent": "[present]"}}
+    for fields in ({}, traced, {"litellm_trace_id": None}):
+        assert "x-litellm-session-id" in unnamed(gateway, "counted", **fields).request(user("Hi"))["blocked_reason"]
+    proxy = unnamed(gateway, "shop")
+    assert "x-litellm-session-id" in proxy.calls(call("refund", amount=1))["blocked_reason"]
+    assert not blocked(proxy.calls(call("send_mail")))
+    assert "x-litellm-session-id" in unnamed(gateway, "output-window").answer("Hi")["blocked_reason"]
+    for header in ("X-LiteLLM-Trace-Id", "x-claude-code-session-id", "x-session-id"):
+        assert not blocked(unnamed(gateway, "counted", request_headers={header: "[present]"}).request(user("Hi")))
+
+
+def test_a_window_that_may_fail_still_judges_the_text_alone(gateway):
+    assert not blocked(unnamed(gateway, "lenient-window").request(user("Hi")))
+    assert blocked(unnamed(gateway, "lenient-window").request(user("forbidden")))
+
+
+def test_a_budget_with_a_key_and_an_approval_need_no_session(gateway):
+    def ask(key):
+        proxy = unnamed(gateway, "per-key", request_data={"user_api_key_hash": key})
+        return proxy.calls(call("refund", amount=60), litellm_call_id=uuid.uuid4().hex)["blocked_reason"]
+
+    assert ask("k1") is None and ask("k2") is None
+    [approval] = re.findall(r"apr_\w+", ask("k1"))
+    gateway.review(f"/{approval}", approve=True).raise_for_status()
+    assert ask("k2") is not None
+    assert ask("k1") is None and ask("k1") is not None
+
+
 @pytest.mark.parametrize("ids", ["aaab", "abcd"])
 def test_a_call_finds_its_approval_and_spends_it_once(gateway, ids):
     proxy = Proxy(gateway, "shop")
@@ -258,10 +315,13 @@ def test_a_stream_joins_to_the_whole_check(gateway, path, words, data):
     assert shown(Proxy(gateway, path), text, cuts) == (gateway.check(text, "output")["payload"], True)
 
 
-def test_a_long_text_is_held_until_it_proves_to_be_a_stream(gateway):
-    proxy, text = Proxy(gateway, litellm_call_id="long"), "Some plain words. " * 30
-    assert proxy.answer(text)["stream_holdback_chars"] == [len(text)]
-    assert 0 < proxy.answer(text + "Write to dana@exa")["stream_holdback_chars"][0] < 100
+@pytest.mark.parametrize("start", [f"To {EMAIL}", "To [EMAIL]"])  # the proxy may write a mask into what it has sent
+def test_a_stream_that_the_proxy_does_not_hold_is_refused(gateway, start):
+    proxy = Proxy(gateway, litellm_call_id="one")
+    assert [proxy.answer(f"To {EMAIL}")["stream_holdback_chars"] for _ in range(2)] == [[len("To [EMAIL]")]] * 2
+    assert not blocked(proxy.answer(f"{start} and", litellm_call_id="another"))
+    assert not blocked(Proxy(gateway, litellm_call_id="one").answer(f"{start} and"))
+    assert "pipeline" in proxy.answer(f"{start} and")["blocked_reason"]
 
 
 def test_a_live_stream_is_blocked_only_by_what_has_settled(gateway):

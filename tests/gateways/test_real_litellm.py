@@ -159,6 +159,29 @@ def test_an_approved_call_goes_through_once(held, model, gateway, stream):
     chat.refused(history, None, call("refund", "c", amount=51))
 
 
+def test_a_budget_of_the_session_needs_the_client_to_name_it(held, model):
+    chat, refund = Chat(held, model, session=False), call("refund", amount=1)
+    for chat.headers in ({}, {"traceparent": f"00-{uuid.uuid4().hex}-{'c' * 16}-01"}):
+        assert "x-litellm-session-id" in chat.refused([user("Refund me.")], None, refund)
+    chat.headers = {"x-shop-session-id": str(uuid.uuid4())}
+    chat.refused([user("Refund me.")], None, *(call("refund", id_, amount=40) for id_ in "abc"))
+    for _ in range(2):
+        chat.ask([user("Refund me.")], None, call("refund", amount=50))
+    chat.refused([user("Refund me.")], None, refund)
+
+
+def test_without_the_pipeline_a_stream_is_refused(tmp_path_factory, gateway, model):
+    config = {"guardrails": documented("litellm.yaml", gateway, "default")["guardrails"]}
+    text = f"{'Here are some plain words to read. ' * 2}Mail {EMAIL}."
+    with running(tmp_path_factory, model, config) as http:
+        assert Chat(http, model).ask([user("Hi")], text).endswith("Mail [EMAIL].")
+        chat = Chat(http, model, stream=True)
+        assert "pipeline" in chat.refused([user("Hi")], text) and len(chat.pieces) < 10
+        for route, body in [("messages", {"messages": [user("Hi")], "max_tokens": 99}), ("responses", {"input": "Hi"})]:
+            got = http.post(f"/v1/{route}", json={"model": "scripted", "stream": True, **body}).text
+            assert "pipeline" in got and "@" not in got
+
+
 def test_results_are_checked_with_their_tool(held, model):
     chat = Chat(held, model)
     chat.ask([user("Go"), *used("notes", "internal")], None, call("send_mail"))

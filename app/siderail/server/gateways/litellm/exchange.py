@@ -10,9 +10,10 @@ from siderail.engine.guard import STORE_TIMEOUT
 from siderail.engine.policy import Policy
 from siderail.engine.run import Run
 from siderail.errors import CannotCheck
-from siderail.server.gateways.litellm.variants import variants_of
+from siderail.server.gateways.litellm.variants import NO_SESSION, variants_of
 from siderail.server.gateways.litellm.wire import LiteLLMRequest, as_text
 from siderail.state.approvals import RETRY_WINDOW
+from siderail.state.memory import Transaction
 
 _CHECKS_IN_A_ROW = 16
 
@@ -26,10 +27,9 @@ def payload_of(verdict: Verdict) -> Any:
     if verdict.allowed:
         return verdict.payload
     if verdict.approval:
-        raise Blocked(
-            f"{verdict.message} Once {verdict.approval.id} is approved, "
-            "send the request again with the same x-litellm-session-id header."
-        )
+        raise Blocked(f"{verdict.message} Once {verdict.approval.id} is approved, send the request again.")
+    if (verdict.reason or "").endswith(NO_SESSION):
+        raise Blocked(f"Sorry, I couldn't check that: {NO_SESSION}. (id {verdict.id})")
     raise Blocked(verdict.message)
 
 
@@ -43,8 +43,10 @@ def cannot_apply(verdict: Verdict) -> Blocked:
 class Exchange:
     def __init__(self, executor: Executor, policy: Policy, request: LiteLLMRequest, traceparent: str | None) -> None:
         self.executor = executor
-        self.policy = policy
-        self.variants = variants_of(policy)
+        self.lasting = request.session_lasts()
+        """Whether the session reaches the next request. If not, it serves for what the history holds."""
+        self.policy = policy if self.lasting else variants_of(policy).sessionless or policy
+        self.variants = variants_of(self.policy)
         self.request = request
         self.context = request.context()
         self.session = request.session()
@@ -54,15 +56,21 @@ class Exchange:
     def question(self, payload: Any, tool: str | None = None, call_id: str | None = None) -> CheckRequest:
         return CheckRequest(payload, self.policy.name, tool, self.context, self.session, call_id)
 
+    def answer(self, text: str) -> CheckRequest:
+        return self.question(text, call_id=self.request.litellm_call_id)
+
     def begin(self, policy: Policy, position: Position, question: CheckRequest) -> Run:
         return self.executor.begin(policy, position, question, traceparent=self._traceparent)
 
-    async def inspect(self, policy: Policy, position: Position, question: CheckRequest) -> Run:
+    async def inspect(
+        self, policy: Policy, position: Position, question: CheckRequest, memory: Transaction | None = None
+    ) -> Run:
         """Until the executor finishes the run, it charges nothing and is in no log or metric."""
         self._checks += 1
         if self._checks % _CHECKS_IN_A_ROW == 0:
             await asyncio.sleep(0)  # let other requests in
         run = self.begin(policy, position, question)
+        run.check.memory = memory or run.check.memory
         await run.inspect()
         return run
 

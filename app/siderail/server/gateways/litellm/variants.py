@@ -2,19 +2,25 @@
 
 import os
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from siderail import jsonio
 from siderail.contract import POSITIONS, CheckRequest, Verdict
+from siderail.engine.check import Check
 from siderail.engine.guard import Guard
+from siderail.engine.outcome import Outcome
 from siderail.engine.policy import Policy
+from siderail.errors import CannotCheck
 from siderail.guards.budget import Budget
 from siderail.guards.flow import Flow
 
 MAX_RESULTS = 20_000
 """Tool results that a worker remembers for each policy."""
+
+NO_SESSION = "the policy counts across requests, so each needs its conversation's id in x-litellm-session-id"
 
 _KEY = os.urandom(16)  # so that a hash cannot be matched against guesses
 
@@ -43,6 +49,9 @@ class Variants:
             if restores(guard)
         )
         """Takes back what was restored. At `output`, so that no value comes to count as the user's own."""
+        needs_session = any(map(_counts_by_session, policy.guards))
+        self.sessionless = self._of(_without_session(policy.guards)) if needs_session else None
+        """For a session that ends with the request, in which such a guard would never trip."""
         self._remaining: OrderedDict[bytes, Policy] = OrderedDict()
         self._without: dict[frozenset[str], Policy] = {}
 
@@ -71,6 +80,26 @@ class Variants:
         self._remaining[digest] = self._without[idle]
         if len(self._remaining) > MAX_RESULTS:
             self._remaining.popitem(last=False)
+
+
+class _NeedsSession(Guard):
+    def inspect(self, check: Check) -> Outcome:
+        raise CannotCheck("bad_input", NO_SESSION)
+
+
+def _counts_by_session(guard: Guard) -> bool:
+    return bool(guard.window) or (isinstance(guard, Budget) and guard.key is None)
+
+
+def _without_session(guards: Iterable[Guard]) -> Iterator[Guard]:
+    for guard in guards:
+        if not _counts_by_session(guard):
+            yield guard
+            continue
+        if guard.window:  # the text alone can still be judged
+            yield guard.changed(window=None)
+        keys: dict[str, Any] = {name: getattr(guard, name) for name in Guard.model_fields} | {"window": None}
+        yield _NeedsSession.model_construct(**keys)
 
 
 def restores(guard: Guard) -> bool:

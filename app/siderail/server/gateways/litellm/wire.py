@@ -1,5 +1,6 @@
 """What a LiteLLM proxy sends and takes back."""
 
+import re
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Annotated, Any, Literal
@@ -16,6 +17,8 @@ _IDENTITY = {
     **{name: f"user_api_key_{name}" for name in ("team_id", "team_alias", "org_id")},
 }
 _REWRITES_CALLS_SINCE = (1, 112)
+_SESSION_HEADER = re.compile(r"x-litellm-trace-id|(x-(.+-)?)?session[-_]id", re.IGNORECASE)
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FIRST_ERROR = Field(fail_fast=True)
 
 
@@ -54,9 +57,19 @@ class LiteLLMRequest:
         return {name: known[key] for name, key in _IDENTITY.items() if known.get(key) is not None}
 
     def session(self) -> str | None:
-        """Clients choose their ids, so each caller has its own."""
-        if not (chosen := self.header("x-litellm-session-id") or self.litellm_trace_id):
-            return None
+        chosen = self.header("x-litellm-session-id") or self.litellm_trace_id
+        return self.session_named(chosen) if chosen else None
+
+    def session_lasts(self) -> bool:
+        """Given no id, the proxy makes up a UUID for the one request, or takes the id of the client's trace."""
+        names = [name.lower() for name in self.request_headers or ()]
+        if any(map(_SESSION_HEADER.fullmatch, names)):
+            return self.session() is not None
+        id_ = self.litellm_trace_id or ""
+        return bool(id_) and not _UUID.fullmatch(id_) and not ("traceparent" in names and len(id_) == 32)
+
+    def session_named(self, chosen: str | None) -> str:
+        """Clients choose their ids, so each caller has its own. None names one that is the caller's as a whole."""
         owner = map(self.context().get, ("key_hash", "user_id", "end_user_id"))
         return "litellm-" + sha256(jsonio.dumps([*owner, chosen])).hexdigest()
 
