@@ -62,6 +62,25 @@ def test_check_and_enforce(client):
     assert pickle.loads(pickle.dumps(caught.value)).verdict == caught.value.verdict
 
 
+FORKING = """
+import multiprocessing, sys
+from siderail import Client
+
+client = Client(sys.argv[1], timeout=20)
+
+def is_own(number):
+    return client.check("input", f"{number} to {sys.argv[2]}").payload == f"{number} to [EMAIL]"
+
+assert is_own(0)
+with multiprocessing.get_context("fork").Pool(4) as pool:
+    assert all(pool.map(is_own, range(200), 1))
+"""
+
+
+def test_forked_processes_get_their_own_verdicts(sidecar):
+    subprocess.run([sys.executable, "-c", FORKING, sidecar.url, EMAIL], check=True, timeout=120)
+
+
 def test_a_batch_of_any_size(client):
     verdicts = client.check_batch("tool_result", ["forbidden", *[EMAIL] * 1001, iter([])])
     assert [verdict.payload for verdict in verdicts] == [None, *["[EMAIL]"] * 1001, None]

@@ -1,11 +1,12 @@
 """The two ways to wait for what `core` asks."""
 
 import asyncio
+import os
 import ssl
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, Self, TypeVar, Unpack
+from typing import Any, Generic, Self, TypeVar, Unpack
 
 import httpx
 
@@ -16,9 +17,11 @@ from siderail.contract import Position, Verdict
 from siderail.loopback import is_loopback
 
 T = TypeVar("T")
+Owner = TypeVar("Owner")
+Pool = TypeVar("Pool")
 
 
-class _Shell:
+class _Shell(Generic[Owner, Pool]):
     def __init__(
         self,
         url: str | None = None,
@@ -33,7 +36,7 @@ class _Shell:
         `on_error` is what an unreachable sidecar means. `timeout` is the seconds to wait for its answer.
         """
         self._core = Core(url, token, policy, on_error, timeout)
-        self._pools: dict[asyncio.AbstractEventLoop, httpx.AsyncClient] = {}
+        self._pools: dict[Owner, Pool] = {}
 
     @cached_property
     def _http_options(self) -> dict[str, Any]:
@@ -46,8 +49,8 @@ class _Shell:
         return options
 
 
-class Client(_Shell):
-    """Safe to share between threads. Keep one, so that it keeps its connections."""
+class Client(_Shell[int, httpx.Client]):
+    """Safe to share between threads and across a fork. Keep one, so that it keeps its connections."""
 
     def check(self, position: Position, payload: Any, **options: Unpack[CheckOptions]) -> Verdict:
         """A sidecar that cannot be reached gives a degraded verdict, not an exception."""
@@ -95,9 +98,11 @@ class Client(_Shell):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @cached_property
+    @property
     def _http(self) -> httpx.Client:
-        return httpx.Client(**self._http_options)
+        """Connections belong to a process. On one that it shared after a fork, it could read another's verdict."""
+        process = os.getpid()
+        return self._pools.get(process) or self._pools.setdefault(process, httpx.Client(**self._http_options))
 
     def _run(self, operation: Operation[T]) -> T:
         reply: Any = None
@@ -115,7 +120,7 @@ class Client(_Shell):
                 reply = error
 
 
-class AsyncClient(_Shell):
+class AsyncClient(_Shell[asyncio.AbstractEventLoop, httpx.AsyncClient]):
     """`Client`, for asyncio."""
 
     async def check(self, position: Position, payload: Any, **options: Unpack[CheckOptions]) -> Verdict:
