@@ -34,7 +34,7 @@ def test_a_long_answer_hides_no_claim_and_long_documents_no_support(guard):
 
 @pytest.mark.parametrize(
     "documents",
-    ["It sells lamps.", [{"id": "rugs", "text": "It sells lamps."}], [{"page_content": "lamps", "metadata": {}}]],
+    ["It sells lamps.", [{"id": "doc-1", "text": "It sells lamps."}], [{"page_content": "lamps", "metadata": {}}]],
 )
 def test_the_forms_of_documents(guard, documents):
     assert [answer(guard, f"It sells {ware}.", documents).allowed for ware in ("lamps", "rugs")] == [True, False]
@@ -57,6 +57,11 @@ def test_in_a_chat_it_judges_the_latest_answer(guard):
         ("Hello! Thanks for asking. Do you need rugs? Let me know if you need anything else.", []),
         ("I'm sorry, I couldn't find that. The provided documents do not mention rugs.", []),
         ("I don't know the price, but it ships free.", ["it ships free."]),
+        ("It ships free; the page doesn't say when, so I can't give you a figure.", ["It ships free"]),
+        ("I can't give refunds on rugs.", ["I can't give refunds on rugs."]),
+        ("I understand how frustrating that must be. You may want to ask the shop.", []),
+        ("Please call 555 0100.", ["Please call 555 0100."]),
+        ("It seems that [PERSON_2] wrote to [EMAIL] [DOC_1].", ["[PERSON_2] wrote to [EMAIL]."]),
         ("I can confirm that it ships free.", ["I can confirm that it ships free."]),
         ("Yes, according to the policy, it opens at nine [1][doc-2].", ["it opens at nine."]),
         ("## Hours\nAs follows:\n1. It opens at **nine** (source: hours.md)", ["It opens at nine"]),
@@ -75,3 +80,10 @@ def test_an_llm_can_decide_instead(server):
     verdict = answer({"type": "groundedness", "backend": "llm", "llm": server.llm}, "It is open. It sells rugs.")
     assert (verdict.decision, verdict.results[0].score) == ("block", 0.9)
     assert "Delivery is free." in server.requests[0].material
+
+
+def test_a_record_is_read_with_its_keys(server):
+    server.script(scores())
+    documents = [{"item": "lamp", "in_stock": False}]
+    answer({"type": "groundedness", "backend": "llm", "llm": server.llm}, "It is sold out.", documents)
+    assert "in_stock: false" in server.requests[0].material

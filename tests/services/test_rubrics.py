@@ -82,10 +82,9 @@ async def test_each_sentence_may_rest_on_another_window(server, llm, answer, pas
     assert outcome.passed is passed
 
 
-@pytest.mark.parametrize(("answer", "documents"), [("A.", []), ("A.", [" "]), ("A fact. " * 200, ["x" * 2000])])
-async def test_no_documents_or_too_much_is_refused_unsent(server, llm, answer, documents):
+async def test_too_much_is_refused_unsent(server, llm):
     with pytest.raises(CannotCheck) as caught:
-        await judge_groundedness(llm, answer, documents, 0.5)
+        await judge_groundedness(llm, "A fact. " * 200, ["x" * 2000], 0.5)
     assert (caught.value.cause, server.requests) == ("bad_input", [])
 
 

@@ -110,6 +110,10 @@ class Guard(Options):
     def prepare(self) -> None:
         """Load what is slow to load, before the first check. A `ValueError` is a problem of the policy."""
 
+    def among(self, guards: Sequence["Guard"]) -> Self:
+        """This guard in a policy of these guards. Policies share what they inherit, so a change needs a copy."""
+        return self
+
     def placeholder_for(self, kind: str) -> str:
         return f"[{kind.upper()}]"
 

@@ -1,16 +1,20 @@
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from siderail.contract import Position
 from siderail.engine.chat import Role, Scope
 from siderail.engine.check import Check
 from siderail.engine.document import Document
+from siderail.engine.guard import Guard
 from siderail.engine.options import Some
 from siderail.engine.outcome import Outcome
 from siderail.engine.reading import Reading
 from siderail.errors import CannotCheck
-from siderail.guards._judging import judge_groundedness
+from siderail.guards._judging import judge_groundedness, transcript
+from siderail.guards._shared.masks import Masks
 from siderail.guards._shared.models import ModelGuard, ModelName
+from siderail.models.claims import PLACEHOLDER
 from siderail.models.entailment import Entailment
 
 
@@ -26,6 +30,8 @@ class Groundedness(ModelGuard):
     model: ModelName = "cross-encoder/nli-deberta-v3-xsmall"
     """An entailment (NLI) model, by hub name or folder."""
 
+    _masks: Masks = Masks(())
+
     @cached_property
     def _entailment(self) -> Entailment:
         return Entailment.load(self.model)
@@ -33,10 +39,17 @@ class Groundedness(ModelGuard):
     def load(self) -> None:
         _ = self._entailment
 
+    def among(self, guards: Sequence[Guard]) -> Self:
+        copy = self.changed()
+        copy._masks = Masks(guards)
+        return copy
+
     async def inspect(self, check: Check) -> Outcome:
-        answer, documents = await check.compute(
-            lambda: (self.read(check).prose(), _texts(check.context.get("documents")))
-        )
+        values = await check.compute(lambda: [self.read(check).prose(), *_documents(check)])
+        # A judge must not see what the policy hides, and a masked answer matches only documents that are masked alike.
+        if self.judge or check.payload != check.request.payload or await check.compute(PLACEHOLDER.search, values[0]):
+            values = await self._masks.apply(check, values)
+        answer, *documents = await check.compute(lambda: list(map(_text, values)))
         if self.judge:
             return await judge_groundedness(self.judge, answer, documents, self.threshold, self.time_limit)
         scores = await self._entailment.unsupported(answer, documents)
@@ -46,10 +59,13 @@ class Groundedness(ModelGuard):
         return Outcome(False, f"the documents do not support {unsupported} of {len(scores)} statements", score=score)
 
 
-def _texts(documents: Any) -> list[str]:
-    """An object's text is all its strings and numbers, whatever a retriever calls them, but not its id."""
-    items = documents if isinstance(documents, list) else [documents]
-    texts = [item if isinstance(item, str) else Reading(Document(item)).prose() for item in items]
-    if not any(text.strip() for text in texts):
+def _documents(check: Check) -> list[Any]:
+    documents = check.context.get("documents")
+    if not Reading(Document(documents)).prose().strip():
         raise CannotCheck("bad_input", "the guard needs `context.documents` with their text, and the check has none")
-    return texts
+    return documents if isinstance(documents, list) else [documents]
+
+
+def _text(value: Any) -> str:
+    """An object is read with its keys, since `30` or `false` says nothing alone."""
+    return value if isinstance(value, str) else transcript(Reading(Document(value)))

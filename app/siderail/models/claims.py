@@ -10,6 +10,8 @@ from typing import NamedTuple
 from siderail.detectors.folding import fold
 from siderail.models.sentences import sentences
 
+PLACEHOLDER = re.compile(r"\[(?!DOC|SOURCE|REF|CHUNK)[A-Z]{2,20}(?:_[A-Z]{2,20}){0,3}(?:_\d{1,9})?\]")
+"""What a mask leaves. It is part of a claim, unlike the citations that it resembles."""
 _LONGEST = 500
 """Characters. A longer sentence is read in parts, so that several fit into one premise."""
 _TERM = re.compile(r"\d+(?:[.,]\d+)*|[\u3040-\u9fff]|[^\W\d_]{2,}")
@@ -25,29 +27,44 @@ _COURTESIES = """
     yes sure certainly absolutely course okay ok great nice question questions asking happy glad help helps helpful
     hope let know need needs anything else any more other further feel free ask please reach out assist assistance
     just day goodbye bye regards best here summary answer information details contact support team
+    oh wow hmm ha well right true really very much how all again soon now get got see hear tell look looks sounds
+    think understand must wonderful lovely amazing interesting fascinating awesome perfect excellent enjoy love luck
+    idea choice news worries problem trouble frustrating inconvenience patience sorted afraid appreciate congratulations
 """
 # Citations, links' targets, list markers and emphasis are no part of a claim.
 _MARKUP = re.compile(
     r"(?<=\])\([^\s()]{1,500}\)"
-    r"| ?[\[【](?:[^\s\[\]]{1,60}(?:, [^\s\[\]]{1,60}){0,9}|(?i:doc|source|ref|chunk)[^\]\n]{0,60})[\]】](?!\()"
+    rf"| ?(?!{PLACEHOLDER.pattern})"
+    r"[\[【](?:[^\s\[\]]{1,60}(?:, [^\s\[\]]{1,60}){0,9}|(?i:doc|source|ref|chunk)[^\]\n]{0,60})[\]】](?!\()"
     r"| ?\((?i:see|source)s?\b[^()\n]{0,80}\)|^[ \t]*(?:[-*•>]|\d{1,2}[.)])[ \t]+|[*`]+",
     re.MULTILINE,
 )
-# A question, a heading, or a line that only announces what follows.
-_NO_CLAIM = re.compile(r"(?is).*[?？]|#.*|\D*:|(?:sure\W+)?(?:here|below)\b.*:")
+_NO_CLAIM = re.compile(
+    # A question, a heading, or a line that only announces what follows.
+    r"(?is).*[?？]|#.*|\D*:|(?:sure\W+)?(?:here|below)\b.*:"
+    # Advice to ask someone else, as long as it gives no number or address.
+    r"|(?:if [^,]*, )?(?:please|(?:I|we)(?:['’]d| would)? (?:recommend|suggest)|you (?:may|might) want to"
+    r"|it (?:may|might) be (?:worth|best)) (?:that )?(?:you |to )?"
+    r"(?:ask|call|check|consult|contact|reach|speak|talk)[^\d@/]*"
+)
 _SOURCE = (
     r"(?:the|our|these|your|this)(?: \w+){0,2} "
     r"(?:documents?|documentation|sources?|context|passages?|articles?|text|policy|information)"
 )
 _LEAD_IN = re.compile(
-    rf"(?i)^(?:(?:according to|based on|as stated in) {_SOURCE}(?: provided)?, |(?:yes|no|sure|in summary|in short), "
-    rf"|{_SOURCE} (?:says?|states?|notes?|mentions?|reports?) that )+"
+    r"(?i)^(?:(?:according to|based on|as stated in) (?:the|our|these|your|this)(?: \w+){1,3}, "
+    r"|(?:yes|no|sure|well|oh|basically|unfortunately|however|meanwhile|additionally|overall|in (?:summary|short)) ?, "
+    r"|(?:it (?:seems|appears|looks like)|I (?:think|believe|know|do know)|keep in mind|please note)(?: that)? "
+    rf"|{_SOURCE} (?:says?|states?|notes?|mentions?|reports?|explains?) that )+"
 )
 _IGNORANCE = re.compile(
     r"(?i)\bI(?:['’]m| am| was| do| did| could| can| have)? ?(?:n['’]t|['’]t|not|unable to) (?:able to )?"
-    r"(?:know|find|see|have|sure|tell|say|answer|help|confirm|found)\b"
-    rf"|{_SOURCE}(?: provided)? do(?:es)?(?: not|n['’]t) (?:say|mention|cover|contain|specify|state|include|provide)"
+    r"(?:know|find|see|have|sure|tell|say|answer|help|confirm|found"
+    r"|(?:give|provide|offer)(?: \w+){0,2} (?:advice|answer|figure|information|details))\b"
+    rf"|{_SOURCE}(?: provided)? do(?:es)?(?: not|n['’]t) (?:cover|contain|include|provide)"
+    r"|\bdo(?:es)?(?: not|n['’]t) (?:say|mention|specify|state)\b|\bthere(?: is|['’]s) no (?:information|mention)\b"
 )
+_CLAUSE_END = re.compile(r", (?:and|so|although) |,? but |; ")
 
 
 def terms(text: str) -> set[str]:
@@ -67,8 +84,8 @@ def claims(answer: str) -> list[str]:
     """Its sentences, without questions, headings, courtesies and admissions of not knowing."""
     found = []
     for sentence in _parts(_MARKUP.sub("", fold(answer).text)):
-        if ignorance := _IGNORANCE.search(sentence):
-            sentence = sentence[ignorance.end() :].partition(" but ")[2]
+        if _IGNORANCE.search(sentence):
+            sentence = ", ".join(clause for clause in _CLAUSE_END.split(sentence) if not _IGNORANCE.search(clause))
         sentence = _LEAD_IN.sub("", sentence)
         if terms(sentence) - _POLITE and not _NO_CLAIM.fullmatch(sentence):
             found.append(sentence)

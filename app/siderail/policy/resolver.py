@@ -83,7 +83,7 @@ class Resolver:
     def policy(self, name: str) -> Policy:
         resolved = self._resolve(name)
         guards = [entry.guard for entry in resolved.entries.values() if entry.guard]
-        return Policy(self._files[name][0].stem, resolved.revision, guards)
+        return Policy(self._files[name][0].stem, resolved.revision, [guard.among(guards) for guard in guards])
 
     def _resolve(self, name: str) -> Resolved:
         if (done := self._done.get(name)) is not None:

@@ -1,4 +1,7 @@
-"""Writes SmolLM2-135M-Instruct as a GGUF file. llama.cpp's own converter is not in its conda package."""
+"""Writes a SmolLM2 model as a GGUF file. llama.cpp's own converter is not in its conda package.
+
+python to_gguf.py FILE [MODEL]
+"""
 
 import json
 import sys
@@ -10,7 +13,7 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = sys.argv[2] if len(sys.argv) > 2 else "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def read(name):

@@ -1,0 +1,51 @@
+"""A policy's masks, for text that comes beside the payload and that no guard has seen."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from siderail.contract import POSITIONS, Position
+from siderail.detectors.exact import ExactValues
+from siderail.engine.check import Check
+from siderail.engine.guard import Guard
+from siderail.engine.outcome import NOTHING
+from siderail.engine.rewrite import Rewrite
+from siderail.engine.step import take
+from siderail.errors import CannotCheck
+from siderail.state import vault
+
+_POSITIONS: tuple[Position, ...] = ("tool_result", "input", "output")
+
+
+class Masks:
+    def __init__(self, guards: Iterable[Guard]) -> None:
+        # A type that only judges answers masks what is untrue, not what is private.
+        masks = [g for g in guards if g.action == "mask" and g.blocking and "tool_result" in g.default_positions]
+        self._numbered = any(guard.remembers for guard in masks)
+        # What narrows a guard describes a payload. With `*`, a function or a service gets one value at a time.
+        self._masks = [
+            (guard.changed(fields=["*"], when=None, reversible=False), positions[0])
+            for guard in masks
+            if (positions := [position for position in _POSITIONS if position in (guard.positions or ())])
+        ]
+
+    async def apply(self, check: Check, values: list[Any]) -> list[Any]:
+        """The values as the masks leave them. It stores nothing, and raises if any mask cannot be finished."""
+        if self._numbered and check.request.session:
+            known = await vault.reveal(check.memory, check.session, POSITIONS)
+            values = await check.compute(_numbered, check.with_payload(values), known)
+        for guard, position in self._masks:
+            aside = Check(check.request, position, check.policy, check.memory, check.large)
+            if step := await take(guard, aside.with_payload(values)):
+                if step.halts or step.result.errored:
+                    cause = step.result.metadata.get("cause", "bad_input")
+                    raise CannotCheck(cause, f"the guard {guard.name} could not mask the documents")
+                values = values if step.payload is NOTHING else step.payload
+        return values
+
+
+def _numbered(check: Check, known: dict[str, str]) -> Any:
+    """A value that the session knows gets the placeholder that it has in the payload."""
+    reading, placeholders = check.read(), {value: placeholder for placeholder, value in known.items()}
+    if not known or not (hits := reading.find(ExactValues(placeholders).scan)):
+        return check.payload
+    return Rewrite(check.document, hits, [placeholders[reading.text(hit)] for hit in hits]).payload()
