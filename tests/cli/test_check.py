@@ -24,6 +24,7 @@ def test_a_file_or_standard_input_keeps_its_line_ends(tmp_path):
         == cli("check", stdin=content).stdout
         == "to [EMAIL]\r\né\r\n"
     )
+    assert "use --file" in cli("check", tmp_path / "note.txt").stderr
 
 
 @pytest.mark.parametrize(

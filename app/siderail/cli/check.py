@@ -37,6 +37,8 @@ def check(
     from siderail.engine.executor import Executor
 
     payload = _read(text, file)
+    if text and os.path.isfile(text):  # noqa: PTH113 (never raises)
+        typer.echo("This checks the file's name as a text. To check what is in the file, use --file.", err=True)
     facts = _parse(context, "--context") if context else None
     if not isinstance(facts, dict | None):
         fail("--context must be a JSON object")
