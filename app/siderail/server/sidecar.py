@@ -13,6 +13,7 @@ from starlette.responses import Response
 from siderail.contract import CheckRequest, Position, Verdict
 from siderail.engine.executor import Executor, Observer
 from siderail.engine.policy import Policy
+from siderail.errors import CannotCheck
 from siderail.guards.secrets import redact
 from siderail.policy.reload import LivePolicies
 from siderail.server.admission import Admission
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_OPENING_SECONDS = 3
 _DRAIN_SECONDS = 10
 
 
@@ -105,6 +107,8 @@ class Sidecar:
         gc.freeze()  # what is loaded by now stays, so collections need not walk it
         gc.set_threshold(20_000, 20, 100)  # a collection stops every thread, and a large payload is no garbage
         self._log.start()
+        if self.settings.policies and any(policy.remembering for policy in self.policies.current):
+            await self._open_store()
         tasks = [
             asyncio.create_task(self.admission.keep_time()),
             asyncio.create_task(self.policies.watch(self._reloaded)),
@@ -122,6 +126,14 @@ class Sidecar:
             if self._tracing:
                 self._tracing.stop()
             self._log.stop()
+
+    async def _open_store(self) -> None:
+        """Now, so that no check spends its deadline on that, and a wrong key or folder shows at once."""
+        try:
+            async with asyncio.timeout(_OPENING_SECONDS):
+                await self.memory.check_key()
+        except (CannotCheck, TimeoutError) as error:
+            logger.error("store_failed", extra={"fields": {"error": str(error) or "the store did not answer in time"}})
 
     def _reloaded(self) -> None:
         if error := self.policies.error:
