@@ -187,6 +187,7 @@ RESULT = {"type": "tool_result", "tool_use_id": "t1", "content": "stop"}
             False,
         ),
         ({"scope": "turn"}, "output", [said("user", "go"), said("assistant", "stop")], True),
+        ({"scope": "turn"}, "output", [said("assistant", "stop"), {"type": "function_call", "name": "go"}], True),
     ],
 )
 def test_roles_and_scope(options, at, payload, blocked):

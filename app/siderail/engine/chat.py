@@ -44,6 +44,8 @@ def select(document: Document, position: Position, roles: Collection[Role] | Non
     messages = document.children[ROOT]
     if scope == "turn":
         replies = [node for node in messages if role_of(document.values[node]) == "assistant"]
+        if position == "output":  # in the Responses API, a reply's tool calls follow its message
+            replies = [node for node in replies if "role" in document.values[node]] or replies[:1]
         if replies:
             messages = range(replies[-1] + (position == "input"), messages.stop)
     return [
