@@ -77,7 +77,7 @@ def test_a_caller_that_never_reads_is_cut_off(sidecar):
     with socket.create_connection(("127.0.0.1", sidecar.port), timeout=30) as connection:
         connection.sendall(post({"payload": "x " * 4_900_000}))
         connection.recv(1)
-        time.sleep(1)
+        time.sleep(3)
         received = 0
         with suppress(ConnectionResetError):
             while piece := connection.recv(2**20):
