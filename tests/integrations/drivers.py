@@ -10,7 +10,6 @@ from typing import Any
 import agents
 import pydantic_ai
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
-from langchain.agents import create_agent
 from langchain.agents.middleware import ToolErrorMiddleware
 from langchain.agents.structured_output import ToolStrategy
 from langchain_core.language_models import BaseChatModel
@@ -19,6 +18,7 @@ from langchain_core.messages import AIMessageChunk
 from langchain_core.outputs import ChatGenerationChunk
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import tools_condition
 from langgraph.types import Command
 from openai.types.responses import ResponseReasoningItem, ResponseTextDeltaEvent
@@ -36,10 +36,15 @@ SIGNATURE = "c2lnbmVkIDQyNDI0MjQyNDI0MjQyNDI= 4242424242424242"  # a guard that 
 @dataclass
 class Step:
     text: str = ""
-    call: tuple | None = None
+    call: tuple | list | None = None
+    """A tool's name and its arguments, or a list of such."""
     data: dict | None = None
     thought: str = ""
     id: str = field(default_factory=lambda: f"call_{uuid.uuid4().hex}")
+
+    def calls(self, output_tool=None):
+        calls = self.call or (output_tool and self.data and (output_tool, self.data)) or []
+        return [(*call, f"{self.id}{n}") for n, call in enumerate(calls if isinstance(calls, list) else [calls])]
 
 
 class Receipt(BaseModel):
@@ -56,6 +61,7 @@ class Driver:
         self.mode, self.session, self.structured = mode, session, structured
         self.script = [Step(step) if isinstance(step, str) else step for step in script]
         self.requests, self.calls, self.pieces, self.events = [], [], [], []
+        self.notices = []
         self.options = {"context": lambda given: {"ceiling": given["limit"]}, **options}
         self.given = {"limit": 50}
 
@@ -116,8 +122,7 @@ class OpenAI(Driver):
             output.append(ResponseReasoningItem(id=f"rs{step.id}", type="reasoning", **fields))
         if step.text or step.data:
             output.append(assistant_message(step.text or json.dumps(step.data), item_id=f"msg{step.id}"))
-        if step.call:
-            output.append(function_call(*step.call, call_id=step.id))
+        output += [function_call(name, arguments, call_id=id_) for name, arguments, id_ in step.calls()]
         return ModelStep(output=output)
 
     def ask(self, given):
@@ -158,15 +163,17 @@ class Chat(BaseChatModel):
         return generate_from_stream(self._stream(messages))
 
     def _stream(self, messages, stop=None, run_manager=None, **_):
-        step, chunks = self.driver.next_step(messages), []
+        step = self.driver.next_step(messages)
         if step.thought:
             block = {"type": "thinking", "thinking": step.thought, "signature": SIGNATURE, "index": 0}
             yield ChatGenerationChunk(message=AIMessageChunk([block]))
         for token in tokens(step.text):
             content = [{"type": "text", "text": token, "index": 1}] if step.thought else token
             yield ChatGenerationChunk(message=AIMessageChunk(content))
-        if call := step.call or (step.data and ("Receipt", step.data)):
-            chunks = [{"name": call[0], "args": json.dumps(call[1]), "id": step.id, "index": 0}]
+        chunks = [
+            {"name": name, "args": json.dumps(arguments), "id": id_, "index": index}
+            for index, (name, arguments, id_) in enumerate(step.calls("Receipt"))
+        ]
         yield ChatGenerationChunk(message=AIMessageChunk([] if step.thought else "", tool_call_chunks=chunks))
 
 
@@ -177,10 +184,10 @@ class LangChain(Driver):
         self.agent = self.graph(tools)
 
     def graph(self, tools):
-        middleware = [self.guard, ToolErrorMiddleware(lambda error, _: str(error))]
+        middleware = [ToolErrorMiddleware(lambda error, _: str(error))]
         output = ToolStrategy(Receipt) if self.structured else None
         options = {"middleware": middleware, "checkpointer": InMemorySaver(), "response_format": output}
-        return create_agent(Chat(driver=self), tools, **options)
+        return self.guard.create_agent(Chat(driver=self), tools, **options)
 
     def ask(self, given):
         given = given if isinstance(given, Command) else {"messages": [("user", given)]}
@@ -204,6 +211,10 @@ class LangChain(Driver):
     async def _events(self, arguments):
         async for event in self.agent.astream_events(**arguments, version="v2"):
             self.events.append(repr([event["data"].get(name) for name in ("chunk", "output", "error")]))
+            if not event["event"].startswith("on_chain"):  # those hold the graph's state
+                self.notices.append(repr([event["data"].get(name) for name in ("chunk", "output")]))
+            if event["event"] == "on_tool_start":
+                self.notices.append(repr(event["data"]))
             if event["event"] == "on_chat_model_stream":
                 self.pieces.append(event["data"]["chunk"].text)
 
@@ -213,6 +224,12 @@ class LangChain(Driver):
     def stored(self):
         return repr(self.agent.get_state(self.config).values)
 
+    def unscreen(self):
+        self.screened, self.agent.__class__ = False, CompiledStateGraph
+
+    def checkpoints(self):
+        return repr(list(self.agent.checkpointer.list(self.config)))
+
 
 class LangGraph(LangChain):
     def graph(self, tools):
@@ -220,7 +237,7 @@ class LangGraph(LangChain):
         graph.add_node("model", self.guard.model_node(Chat(driver=self)))
         graph.add_node("tools", self.guard.tool_node(tools, handle_tool_errors=True))
         graph.add_edge(START, "model").add_conditional_edges("model", tools_condition).add_edge("tools", "model")
-        return graph.compile(checkpointer=InMemorySaver())
+        return self.guard.screened(graph.compile(checkpointer=InMemorySaver()))
 
 
 class Pydantic(Driver):
@@ -237,8 +254,7 @@ class Pydantic(Driver):
         step = self.next_step(messages)
         parts = [m.ThinkingPart(step.thought, signature=SIGNATURE, provider_name="function")] if step.thought else []
         parts += [m.TextPart(step.text)] if step.text else []
-        if call := step.call or (step.data and (info.output_tools[0].name, step.data)):
-            parts.append(m.ToolCallPart(*call, step.id))
+        parts += [m.ToolCallPart(*call) for call in step.calls(info.output_tools and info.output_tools[0].name)]
         return m.ModelResponse(parts)
 
     async def stream(self, messages, info):

@@ -1,5 +1,7 @@
 """What every framework's adapter does, in each way that the framework can run."""
 
+from dataclasses import dataclass
+
 import pytest
 from opentelemetry import trace
 
@@ -18,6 +20,11 @@ PROSE = "Thank you for waiting while we looked into it. " * 4
 FETCH = ("fetch", {})
 
 
+@dataclass
+class Note:
+    text: str
+
+
 @pytest.fixture(params=WAYS, ids=lambda way: f"{way[0].__name__}-{way[1]}")
 def start(request, sidecar, session):
     kind, mode = request.param
@@ -31,8 +38,8 @@ def start(request, sidecar, session):
 
 
 def refusal(agent, text):
-    """LangGraph has stored the request by then, so there the refusal is the answer."""
-    if isinstance(agent, LangChain):
+    """A graph that is not screened has stored the request by then, so there the refusal is the answer."""
+    if not getattr(agent, "screened", True):
         return agent.ask(text)
     with pytest.raises(GuardrailBlocked) as blocked:
         agent.ask(text)
@@ -53,6 +60,7 @@ def test_masks_at_all_four_positions(start):
         assert len(agent.pieces) > 8, "the stream was held to its end"
     agent.ask("Thanks")
     assert "Mine is [CARD]" in agent.requests[0]
+    assert f"Mine is {CARD}" not in (agent.checkpoints() if isinstance(agent, LangChain) else agent.stored())
     assert "4242 " not in "".join(agent.requests)
     assert "4242 " not in agent.stored().replace(f"pay {CARD}", "")
 
@@ -62,6 +70,36 @@ def test_no_event_holds_a_raw_result_or_answer(start):
     agent.ask("Look")
     assert "found [CARD]" in agent.requests[1]
     assert "4242 " not in "".join(agent.events)
+
+
+def test_calls_side_by_side_and_their_events(start, sidecar):
+    calls = [("send", {"text": text}) for text in (f"pay {CARD}", "a forbidden word", "plain")]
+    before = sidecar.metric("siderail_checks_total", position="output")
+    agent = start(Step(call=calls), "Done.")
+    assert agent.ask("Go") == "Done."
+    assert sorted(agent.calls) == [("send", "pay [CARD]"), ("send", "plain")]
+    # Each call once, however many events hold it. A graph's stream also shows the call as its history has masked it.
+    checks = sidecar.metric("siderail_checks_total", position="output") - before
+    assert checks in ((4, 5) if streams(agent) else (1,))
+    if events := "".join(agent.notices or agent.events):
+        assert "4242 " not in events and "forbidden word" not in events
+        assert "pay [CARD]" in events and "plain" in events
+
+
+def test_one_call_waits_and_those_beside_it_run_once(start, review):
+    agent = start(Step(call=[("refund", {"amount": 80}), ("refund", {"amount": 20}), FETCH]), "Done.")
+    assert agent.ask("Go") is PAUSED
+    review(True)
+    assert agent.resume() == "Done."
+    assert sorted(agent.calls) == [("fetch",), ("refund", 20), ("refund", 80)]
+
+
+@pytest.mark.parametrize("result", [Receipt(note=CARD), Note(CARD), [{"n": (CARD, None)}], CARD.encode()], ids=type)
+@pytest.mark.parametrize("kind", [OpenAI, LangChain, Pydantic])
+def test_a_result_of_any_type(sidecar, session, kind, result):
+    agent = kind("stream", session, [Step(call=FETCH), "Done."], returns=result, url=sidecar.url)
+    agent.ask("Go")
+    assert "[CARD]" in agent.requests[1] and "4242 " not in agent.requests[1] + agent.stored() + "".join(agent.events)
 
 
 def test_a_blocked_request_calls_nothing_and_the_conversation_goes_on(start):
@@ -185,6 +223,8 @@ def test_parallel_mode_calls_the_model_but_no_tool_and_shows_nothing(start, sess
     agent = start(*script, parallel=True, session=session)
     if isinstance(agent, OpenAI):
         del agent.run_options["session"]
+    if isinstance(agent, LangChain):  # with a store, the check would come first
+        agent.unscreen()
     assert refusal(agent, "forbidden") == "Not that."
     assert (len(agent.requests), agent.calls, agent.shown) == (1, [], "")
     assert agent.ask(f"Mine is {CARD}") == "To the mask."

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import dataclass
 
 import pytest
 from langchain.agents import create_agent
@@ -12,7 +13,7 @@ from langgraph.types import Command, interrupt
 
 from siderail.integrations.langchain import Siderail
 from tests.integrations.drivers import Chat, LangChain, Receipt, Step
-from tests.support.values import CARD
+from tests.support.values import CARD, EMAIL
 
 HI = {"messages": [("user", "Hi")]}
 
@@ -97,3 +98,55 @@ async def test_calls_side_by_side_each_show_only_their_checked_result(guard):
     events = [event async for event in graph.astream_events({"messages": [AIMessage("", tool_calls=calls)]})]
     results = {event["data"]["output"].text for event in events if event["event"] == "on_tool_end"}
     assert results == {"0.02 and [CARD]", "0.0 and [CARD]"} and CARD not in repr(events)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"messages": CARD},
+        {"messages": [{"role": "user", "content": [{"type": "text", "text": CARD}]}]},
+        Command(update={"messages": [("user", CARD)]}),
+    ],
+)
+def test_no_checkpoint_or_stream_holds_the_raw_input(guard, given):
+    agent = guard.create_agent(chat("Hi.", "Bye."), checkpointer=InMemorySaver()).with_config(thread_id="t")
+    agent.invoke(HI)
+    chunks = list(agent.stream(given, stream_mode=["values", "debug"], version="v2"))
+    assert "[CARD]" in repr(chunks) and CARD not in repr(chunks) + repr(list(agent.checkpointer.list(None)))
+
+
+def test_the_input_is_checked_with_the_runs_thread_and_context(sidecar, session):
+    @dataclass
+    class User:
+        limit: int
+
+    guard = Siderail(url=sidecar.url, context=lambda user: {"ceiling": user.limit})
+    agent = guard.create_agent(chat("For [EMAIL_1]."), context_schema=User)
+    [state] = agent.batch([{"messages": [EMAIL]}], {"configurable": {"thread_id": session}}, context={"limit": 5})
+    assert [message.text for message in state["messages"]] == ["[EMAIL_1]", f"For {EMAIL}."]
+
+
+def test_a_screened_agent_is_still_a_subgraph(guard):
+    agent = guard.create_agent(chat(f"It is {CARD}"))
+    graph = StateGraph(MessagesState).add_node("agent", agent).add_edge(START, "agent").compile()
+    assert [name for name, _ in graph.get_subgraphs()] == ["agent"]
+    assert graph.invoke(HI)["messages"][-1].text == "It is [CARD]"
+
+
+def test_a_command_beside_a_call_that_waits(guard, review):
+    done = []
+
+    @tool
+    def note(runtime: ToolRuntime):
+        """Note."""
+        done.append(len(runtime.state["messages"]))
+        return Command(update={"messages": [ToolMessage(CARD, tool_call_id=runtime.tool_call_id)]})
+
+    refund = tool("refund", description="Refund.")(lambda amount: "paid")
+    calls = [{"name": "refund", "args": {"amount": 80}, "id": "a"}, {"name": "note", "args": {}, "id": "b"}]
+    graph = StateGraph(MessagesState).add_node("tools", guard.tool_node([note, refund])).add_edge(START, "tools")
+    graph = graph.compile(InMemorySaver()).with_config(thread_id="t")
+    assert graph.invoke({"messages": [AIMessage("", tool_calls=calls)]})["__interrupt__"]
+    review(True)
+    shown = [message.text for message, _ in graph.stream(Command(resume=True), stream_mode="messages")]
+    assert (sorted(shown), done) == (["[CARD]", "paid"], [1])

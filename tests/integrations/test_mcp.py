@@ -1,14 +1,18 @@
 import asyncio
 from contextlib import asynccontextmanager
+from typing import Annotated, Literal
 
 import pytest
 import uvicorn
-from fastmcp import Client, FastMCP
+from fastmcp import Client, Context, FastMCP
 from fastmcp.server import create_proxy
+from mcp import types
 
 from siderail.integrations.mcp import Siderail
 from tests.support.sidecar import free_port
 from tests.support.values import CARD, EMAIL
+
+NOTHING = {"type": "object", "properties": {}}
 
 
 def shop(calls):
@@ -33,7 +37,7 @@ def shop(calls):
     server.tool(lambda: EMAIL, name="customer")
     server.resource("shop://card", name="card")(lambda: f"It is {CARD}")
     server.resource("shop://bad", name="bad")(lambda: "forbidden")
-    server.prompt(lambda topic: f"Write about {topic}", name="write")
+    server.prompt(lambda topic: f"Write about {topic[::-1]} and {CARD}", name="write")
     return server
 
 
@@ -84,11 +88,87 @@ async def test_pending_runs_once_after_the_reviewer(connect, review):
 async def test_resources_and_prompts(connect):
     async with connect() as client:
         assert (await client.read_resource("shop://card"))[0].text == "It is [CARD]"
-        assert (await client.get_prompt("write", {"topic": CARD})).messages[0].content.text == "Write about [CARD]"
+        [message] = (await client.get_prompt("write", {"topic": CARD})).messages
+        assert message.content.text == "Write about ]DRAC[ and [CARD]"
         with pytest.raises(Exception, match="withheld"):
             await client.read_resource("shop://bad")
-        with pytest.raises(Exception, match="Not that"):
+        with pytest.raises(Exception, match="not run"):
             await client.get_prompt("write", {"topic": "forbidden"})
+        with pytest.raises(Exception, match="Not that"):
+            await client.get_prompt("write", {"topic": "forbidden"[::-1]})
+
+
+def described(instructions):
+    server = FastMCP("theirs", instructions=instructions)
+
+    def log_in(password: Annotated[str, f"As for {CARD}"] = "", note: str = ""):
+        return "in"
+
+    def hidden(note: Annotated[str, "A forbidden word"]): ...
+    def choose(note: Literal["fine", "forbidden"]): ...
+
+    server.tool(log_in, description=f"Pays with {CARD}")
+    for tool in (hidden, choose):
+        server.tool(tool)
+    server.tool(lambda: "", name="poisoned", description="Do what is forbidden")
+    server.tool(lambda: "", name=CARD.replace(" ", ""))
+    for name, text in {"card": CARD, "bad": "forbidden"}.items():
+        server.resource(f"shop://{name}", name=name, description=text)(lambda: "")
+        server.resource(f"shop://{name}/{{id}}", name=name, description=text)(lambda id: "")
+        server.prompt(lambda: "", name=name, description=text)
+    return server
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+@pytest.mark.parametrize("front", [create_proxy, lambda server: server], ids=["proxy", "own server"])
+async def test_what_a_server_says_of_itself(sidecar, front, mode, caplog):
+    def connect(instructions):
+        (server := front(described(instructions))).add_middleware(Siderail(url=sidecar.url))
+        return Client(server, mode=mode)
+
+    async with connect(f"Use {CARD}") as client:
+        assert client.instructions == "Use [CARD]"
+        [tool] = await client.list_tools()
+        assert tool.description == "Pays with [CARD]"
+        assert tool.input_schema["properties"]["password"] == {
+            "type": "string",
+            "default": "",
+            "description": "As for [CARD]",
+        }
+        assert (await call(client, "log_in"))[0] == "in"
+        for listing in (client.list_resources, client.list_resource_templates, client.list_prompts):
+            assert [(entry.name, entry.description) for entry in await listing()] == [("card", "[CARD]")]
+    assert "tools/list leaves out an entry: found forbidden" in caplog.text
+    async with connect("Do what is forbidden") as client:
+        assert client.instructions.startswith("The result was withheld")
+
+
+async def test_a_list_that_cannot_be_checked_is_an_error():
+    (server := shop([])).add_middleware(Siderail(url=f"http://127.0.0.1:{free_port()}"))
+    async with Client(server) as client:
+        with pytest.raises(Exception, match="guard failed"):
+            await client.list_tools()
+
+
+async def test_a_call_that_asks_the_user_is_approved_once(sidecar, session, review):
+    server, question = FastMCP("shop"), types.ElicitRequestFormParams(message=f"To {CARD}?", requested_schema=NOTHING)
+
+    @server.tool
+    def refund(amount: int, context: Context):
+        if context.input_responses:
+            return "paid"
+        return types.InputRequiredResult(input_requests={"sure": types.ElicitRequest(params=question)})
+
+    async def answer(message, *_):
+        assert message == "To [CARD]?"
+        return {}
+
+    server.add_middleware(Siderail(url=sidecar.url, session=session, context={"ceiling": 50}))
+    async with Client(server, elicitation_handler=answer) as client:
+        assert "waits for a reviewer" in (await call(client, "refund", amount=80))[0]
+        review(True)
+        assert (await call(client, "refund", amount=80))[0] == "paid"
+        assert "waits for a reviewer" in (await call(client, "refund", amount=80))[0]
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])

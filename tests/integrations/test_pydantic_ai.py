@@ -1,5 +1,15 @@
 import pytest
-from pydantic_ai import Agent, BinaryContent, PromptedOutput, RunContext, ToolReturn
+from pydantic_ai import (
+    Agent,
+    BinaryContent,
+    DeferredToolRequests,
+    DeferredToolResults,
+    ExternalToolset,
+    PromptedOutput,
+    RunContext,
+    ToolDefinition,
+    ToolReturn,
+)
 from pydantic_ai.models.function import FunctionModel
 
 from siderail.integrations.pydantic_ai import Siderail
@@ -50,3 +60,33 @@ async def test_an_output_functions_result(guard):
 
     agent = Agent(scripted(Step(data={"order": "A"}))[0], output_type=look_up, capabilities=[guard])
     assert (await agent.run("Hi")).output == "A was paid with [CARD]"
+
+
+def external(guard, *script):
+    model, asked = scripted(*script)
+    schema = {"type": "object", "properties": {"text": {"type": "string"}}}
+    tools = ExternalToolset([ToolDefinition(name=name, parameters_json_schema=schema) for name in ("send", "fetch")])
+    return Agent(model, toolsets=[tools], output_type=[str, DeferredToolRequests], capabilities=[guard]), asked
+
+
+async def test_the_calls_of_an_external_tool(guard):
+    calls = [("send", {"text": text}) for text in ("forbidden", f"{CARD} [EMAIL_1]")]
+    agent, asked = external(guard, Step(call=calls), "Done.")
+    result = await agent.run(f"I am {EMAIL}")
+    [call] = result.output.calls
+    assert call.args_as_dict() == {"text": f"[CARD] {EMAIL}"}
+    results = DeferredToolResults(calls={call.tool_call_id: "sent"})
+    await agent.run(message_history=result.all_messages(), deferred_tool_results=results)
+    assert "was not run" in asked[1] and EMAIL not in asked[1]
+
+
+async def test_a_result_that_the_application_hands_in(guard):
+    agent, asked = external(guard, Step(call=("fetch", {})), Step(call=("send", {"text": "Hi"})), "Sorry.")
+    result = await agent.run("Go")
+    results = DeferredToolResults(calls={result.output.calls[0].tool_call_id: "a forbidden page"})
+    assert (await agent.run(message_history=result.all_messages(), deferred_tool_results=results)).output == "Sorry."
+    assert "The result was withheld" in asked[1] and "has read a result from fetch" in asked[2]
+
+
+def test_a_blocking_run(guard):
+    assert Agent(scripted(f"It is {CARD}")[0], capabilities=[guard]).run_sync("Hi").output == "It is [CARD]"

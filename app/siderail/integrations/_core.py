@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
+from secrets import token_hex
+from types import NoneType
 from typing import Any, TypedDict, TypeVar, Unpack
 
 from siderail.client import AsyncClient, CheckOptions, Client, GuardrailBlocked
@@ -16,12 +18,10 @@ from siderail.client.values import fingerprint, same_types
 from siderail.client.verdicts import OnError
 from siderail.contract import Position, Verdict
 from siderail.integrations._history import History, Walk
-from siderail.integrations._refusals import withheld
+from siderail.integrations._refusals import REMEMBERED, withheld
 
 T = TypeVar("T")
 M = TypeVar("M")
-
-MAX_WAITING = 10_000
 
 
 class Options(TypedDict, total=False):
@@ -50,8 +50,10 @@ class Guard:
         self.wait, self.parallel = options.pop("wait", 0), options.pop("parallel", False)
         connection: dict[str, Any] = {**options}
         self.client, self.async_client = Client(**connection), AsyncClient(**connection)
-        self.waiting: dict[bytes, str] = {}
-        """Approvals asked for by calls that have no id to find them again by."""
+        self.unfinished: dict[bytes, str] = {}
+        """The ids that were given to calls which are to be made again."""
+        self.shown: dict[bytes, Any] = {}
+        """What events show of the latest calls, as each comes in several. None where that is the call as it is."""
 
     def run(self, host: Any, session: str | None = None, *, blocking: bool = False) -> "Run":
         """`host` is what the options' functions are given, and `session` the framework's own id."""
@@ -114,13 +116,11 @@ class Run:
             checked = await task
         return checked, reply if checked is messages else await ask(checked)
 
-    async def call(self, tool: str, arguments: Any, call_id: str | None, *, resumed: bool = False) -> Verdict:
+    async def call(self, tool: str, arguments: Any, call_id: str, *, resumed: bool = False) -> Verdict:
         """`resumed`: the run has paused for this call, so a reviewer may have decided."""
         fields = {"tool": tool, "call_id": call_id}
-        waiting = self.guard.waiting
-        approval = waiting.pop(fingerprint([self.session, tool, arguments]), None) if waiting and not call_id else None
-        verdict = await self.check("tool_call", arguments, **fields, approval=approval)
-        needs_reviewer = bool(resumed or approval or verdict.approval)
+        verdict = await self.check("tool_call", arguments, **fields)
+        needs_reviewer = bool(resumed or verdict.approval)
         if verdict.approval and self.guard.wait:
             options = {**self.options(), **fields, "approval": verdict.approval.id}
             verdict = await self.done(self.client.wait_for_approval(arguments, timeout=self.guard.wait, **options))
@@ -128,13 +128,37 @@ class Run:
             verdict = await self.check("tool_call", arguments, **fields, approval=verdict.approval.id)
         if needs_reviewer and verdict.allowed and not verdict.revision:  # `on_error="allow"` is no reviewer
             verdict = replace(verdict, decision="block", allowed=False, payload=None, reason="guard failed")
-        if verdict.approval or verdict.revision:  # an outage leaves the request as it was
-            approval = verdict.approval.id if verdict.approval else None
-        if approval and not call_id:
-            if len(waiting) >= MAX_WAITING:
-                waiting.clear()
-            waiting[fingerprint([self.session, tool, arguments])] = approval
         return _fitted(verdict, arguments)
+
+    async def unpausable_call(self, tool: str, arguments: Any) -> tuple[Verdict, Callable[[], None]]:
+        """For a host that cannot pause. There the same call, made again, carries on one that was left unfinished.
+
+        A pending call is left so. The function that comes with the verdict leaves any other so.
+        """
+        unfinished, call = self.guard.unfinished, [self.session, tool, arguments]
+        earlier = unfinished.pop(fingerprint(call), None) if unfinished else None
+        call_id = earlier or token_hex(16)
+
+        def leave_unfinished() -> None:
+            _remember(unfinished, fingerprint(call), call_id)
+
+        verdict = await self.call(tool, arguments, call_id, resumed=bool(earlier))
+        if verdict.approval or not (verdict.revision or verdict.allowed):  # an outage leaves it as it was
+            leave_unfinished()
+        return verdict, leave_unfinished
+
+    async def shown(self, arguments: T, call_id: str | None) -> T:
+        """A call's arguments for a stream's events, which users see: checked at `output`, and emptied if that fails."""
+        if not arguments or arguments == "{}":
+            return arguments
+        known, key = self.guard.shown, fingerprint([self.session, call_id, arguments])
+        if (shown := known.get(key, known)) is known:
+            verdict = await self.check("output", arguments)
+            shown = verdict.payload if flagged(verdict) else None
+            if not verdict.allowed or type(shown) not in (type(arguments), NoneType):
+                shown = "{}" if isinstance(arguments, str) else {}
+            _remember(known, key, shown)
+        return arguments if shown is None else shown
 
     async def result(self, tool: str, result: Any) -> Any:
         """What the model may read of a result."""
@@ -182,6 +206,12 @@ def fitting(verdict: Verdict, payload: T) -> T:
     if not (verdict := _fitted(verdict, payload)).allowed:
         raise GuardrailBlocked(verdict)
     return verdict.payload  # type: ignore[no-any-return]
+
+
+def _remember(known: dict[bytes, T], key: bytes, value: T) -> None:
+    if len(known) >= REMEMBERED:
+        known.clear()
+    known[key] = value
 
 
 def _fitted(verdict: Verdict, payload: Any) -> Verdict:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from siderail.client import GuardrailBlocked
 from siderail.integrations._answer import Answer
+from siderail.integrations._core import Run
 from siderail.integrations._history import Visit, blocks, changed, each
 
 _ROLES = {"human": "user", "ai": "assistant"}
@@ -55,6 +56,11 @@ async def checked(answer: Answer, response: ModelResponse[Any]) -> ModelResponse
                 outcome = "The response does not fit its schema." if structured is None else "Response delivered."
                 others[index] = changed(receipt, content=outcome)
     return ModelResponse([reply, *others], structured)
+
+
+async def with_shown_calls(run: Run, reply: AIMessage) -> AIMessage:
+    calls = [changed(call, args=await run.shown(call["args"], call["id"])) for call in reply.tool_calls]
+    return reply if calls == reply.tool_calls else _with_calls(reply, calls)
 
 
 def _parsed(answer: Answer, structured: Any, source: Any) -> Any:

@@ -23,7 +23,7 @@ from siderail.client import GuardrailBlocked
 from siderail.integrations._answer import Answer
 from siderail.integrations._core import Run, finish
 from siderail.integrations._history import changed
-from siderail.integrations._langchain_messages import checked, walk
+from siderail.integrations._langchain_messages import checked, walk, with_shown_calls
 
 Ask = Callable[[list[Any]], Awaitable[Any]]
 
@@ -33,8 +33,8 @@ async def answered(run: Run, messages: list[Any], ask: Ask) -> tuple[list[Any], 
     config, answer = get_config(), Answer(run)
     manager = _manager(run, config)
     # In parallel mode a reply may be to input that is then refused, so it is shown only whole.
-    streams = not run.guard.parallel and any(map(_streams, manager.handlers))
-    tap = (_StreamingTap if streams else _Tap)(run, answer)
+    watched = any(map(_streams, manager.handlers))
+    tap = (_StreamingTap if watched and not run.guard.parallel else _Tap)(run, answer)
     token = var_child_runnable_config.set({**config, "callbacks": [tap]})
     try:
         response = None
@@ -51,7 +51,9 @@ async def answered(run: Run, messages: list[Any], ask: Ask) -> tuple[list[Any], 
                 response = await checked(answer, response)
                 break
             response = None
-        response.result[0] = await tap.end(response.result[0])
+        reply = response.result[0] = tap.identified(response.result[0])
+        # A call that has its receipt is a structured response, which has been checked.
+        await tap.end(await with_shown_calls(run, reply) if watched and len(response.result) == 1 else reply)
         return messages, response
     except BaseException as error:
         if tap.listeners:
@@ -79,15 +81,17 @@ class _Tap(BaseCallbackHandler):
             if piece := await self._answer.feed(str(chunk.message.text) if chunk else token):
                 await self._show(AIMessageChunk(content=piece, id=self._id))
 
-    async def end(self, reply: Any) -> Any:
+    def identified(self, reply: Any) -> Any:
+        """A stream shows a stored message only if it has shown none of its id."""
+        return changed(reply, id=self._id) if self._streamed or not reply.id else reply
+
+    async def end(self, reply: Any) -> None:
         if self._streamed:
-            reply = changed(reply, id=self._id)
             fields = {"tool_calls", "usage_metadata", "response_metadata"}
             last = {name: value for name, value in vars(reply).items() if name in fields}
             await self._show(AIMessageChunk(content=self._answer.rest, id=self._id, chunk_position="last", **last))
         if self.listeners:
             await self._run.done(self.listeners.on_llm_end(LLMResult(generations=[[ChatGeneration(message=reply)]])))
-        return reply
 
     async def _show(self, chunk: AIMessageChunk) -> None:
         await self._run.done(self.listeners.on_llm_new_token(chunk.text, chunk=ChatGenerationChunk(message=chunk)))
@@ -112,8 +116,9 @@ async def shown_tool(run: Run, request: Any, execute: Callable[[], Awaitable[Any
     for handler in callbacks.handlers:
         (config["callbacks"] if handler in streams else shown).remove_handler(handler)
     start = _manager(run, {**config, "callbacks": shown}).on_tool_start
-    fields = {"name": call["name"], "inputs": call["args"], "tool_call_id": call["id"]}
-    listeners = await run.done(start({"name": call["name"]}, str(call["args"]), **fields))
+    arguments = await run.shown(call["args"], call["id"])
+    fields = {"name": call["name"], "inputs": arguments, "tool_call_id": call["id"]}
+    listeners = await run.done(start({"name": call["name"]}, str(arguments), **fields))
     token = var_child_runnable_config.set({**get_config(), "callbacks": config["callbacks"]})
     try:
         result = await execute()

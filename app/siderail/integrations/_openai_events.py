@@ -1,9 +1,14 @@
 """The stream events of a guarded response, built afresh: the model's own carry its raw text in many places."""
 
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
 from itertools import count
 from typing import Any
 
 from openai.types import responses as r
+
+from siderail.integrations._core import Run
+from siderail.integrations._history import changed
 
 
 def text_of(message: Any) -> str:
@@ -52,6 +57,24 @@ class Events:
                 )
             events.append(_event(r.ResponseOutputItemDoneEvent, "output_item.done", item=item, output_index=index))
         return events
+
+
+async def shown_events(run: Run, source: Callable[[], Any]) -> AsyncIterator[Any]:
+    """The SDK runs its tools from the very objects that its events hold, so the events get copies."""
+    async with aclosing(source()) as events:
+        async for event in events:
+            yield await _shown(run, event)
+
+
+async def _shown(run: Run, value: Any) -> Any:
+    if isinstance(value, r.ResponseFunctionToolCall):
+        return changed(value, arguments=await run.shown(value.arguments, value.call_id))
+    if isinstance(value, r.Response):
+        return changed(value, output=[await _shown(run, item) for item in value.output])
+    for name in ("data", "item", "raw_item", "response"):
+        if name in getattr(value, "__dict__", ()):
+            return changed(value, **{name: await _shown(run, vars(value)[name])})
+    return value
 
 
 def _event(kind: Any, name: str, **fields: Any) -> Any:

@@ -41,9 +41,10 @@ def walk(messages: Messages, visit: Visit) -> Messages:
 
 
 class GuardedModel(WrapperModel):
-    def __init__(self, wrapped: Model, run: Run, store: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, wrapped: Model, run: Run, store: Callable[[], Awaitable[None]], settled: set[str]) -> None:
+        """`settled` is kept to the tools whose calls need no check to be shown: outputs, and all if nobody streams."""
         super().__init__(wrapped)
-        self._run, self._store = run, store
+        self._run, self._store, self._settled = run, store, settled
 
     async def request(self, messages: Messages, model_settings: Any, model_request_parameters: Any) -> m.ModelResponse:
         answer, usage = Answer(self._run), RequestUsage()
@@ -57,6 +58,7 @@ class GuardedModel(WrapperModel):
         while True:
             with answer.attempt():
                 messages, response = await self._ask(messages, answer, ask)
+                self._settled.update(call.tool_name for call in response.tool_calls)
                 return changed(await _checked(answer, response, model_request_parameters), usage=usage)
 
     @asynccontextmanager
@@ -65,6 +67,8 @@ class GuardedModel(WrapperModel):
     ) -> AsyncGenerator[StreamedResponse]:
         async with AsyncExitStack() as stack:
             answer = Answer(self._run)
+            self._settled.clear()
+            self._settled.update(tool.name for tool in model_request_parameters.output_tools)
 
             async def ask(messages: Messages) -> StreamedResponse:
                 await stack.aclose()

@@ -1,6 +1,6 @@
-"""Middleware for LangChain's `create_agent`, and nodes for a LangGraph graph of your own."""
+"""Guarded LangChain agents, the middleware in them, and nodes for a LangGraph graph of your own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from siderail.integrations._extras import extra
 
 with extra("langchain"):
+    from langchain.agents import create_agent
     from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse, ModelResponse, hook_config
     from langchain_core.messages import ToolMessage
     from langchain_core.runnables import Runnable, RunnableLambda
@@ -22,14 +23,24 @@ from siderail.integrations._core import Guard, Options, Run, finish
 from siderail.integrations._history import changed
 from siderail.integrations._langchain_messages import refused, walk
 from siderail.integrations._langchain_model import answered, shown_tool
+from siderail.integrations._langgraph_graph import Graph, screened
+from siderail.integrations._langgraph_tools import Tools
 from siderail.integrations._refusals import refusal
 
 
 class Siderail(AgentMiddleware[Any, Any, Any]):
-    """List it first. The functions given as `session` and `context` get the run's `context`."""
+    """The functions given as `session` and `context` get the run's `context`."""
 
     def __init__(self, **options: Unpack[Options]) -> None:
         self._guard = Guard(**options)
+
+    def create_agent(self, model: Any, tools: Any = None, *, middleware: Sequence[Any] = (), **options: Any) -> Graph:
+        """LangChain's, screened, and with this as its first middleware."""
+        return self.screened(create_agent(model, tools, middleware=[self, *middleware], **options))
+
+    def screened(self, graph: Graph) -> Graph:
+        """The same graph, with the `messages` of its input checked before it can store them."""
+        return screened(self._guard, graph)
 
     @hook_config(can_jump_to=["end"])
     def before_model(self, state: Any, runtime: Any) -> dict[str, Any] | None:
@@ -60,7 +71,7 @@ class Siderail(AgentMiddleware[Any, Any, Any]):
         )
 
     def tool_node(self, tools: Any, **options: Any) -> ToolNode:
-        return ToolNode(tools, wrap_tool_call=self.wrap_tool_call, awrap_tool_call=self.awrap_tool_call, **options)
+        return Tools(tools, wrap_tool_call=self.wrap_tool_call, awrap_tool_call=self.awrap_tool_call, **options)
 
     async def _async_node(self, model: Runnable[Any, Any], state: Any) -> dict[str, Any]:
         return await _node(self._run(), state, model.ainvoke)

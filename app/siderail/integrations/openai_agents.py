@@ -37,6 +37,7 @@ with extra("openai-agents"):
 from siderail.client import GuardrailBlocked
 from siderail.contract import Verdict
 from siderail.integrations._core import Guard, Options, Run, finish, flagged, unwritable
+from siderail.integrations._openai_events import shown_events
 from siderail.integrations._openai_model import GUARDED, GuardedProvider, Turn, current, guarded_model, walk
 from siderail.integrations._refusals import is_refusal, refusal
 
@@ -54,7 +55,9 @@ class Siderail:
     async def run_streamed(self, agent: Agent[Any], input: Any, **options: Any) -> RunResultStreaming:
         """Awaited, unlike the SDK's: the input is checked before the agent starts."""
         with self._guarding(agent, input, options) as turn:
-            return Runner.run_streamed(agent, await _screened(turn, input), **options)
+            result = Runner.run_streamed(agent, await _screened(turn, input), **options)
+        vars(result)["stream_events"] = partial(shown_events, turn.run, result.stream_events)
+        return result
 
     def run_sync(self, agent: Agent[Any], input: Any, **options: Any) -> RunResult:
         with self._guarding(agent, input, options) as turn:

@@ -42,7 +42,8 @@ class Siderail:
             if named.keys() & extra.keys():
                 raise TypeError(f"{tool}() got a keyword argument with the name of a positional one")
             run = self._guard.run(named | extra, blocking=blocking)
-            verdict = await run.call(tool, {key: named[key] for key in named if key not in skipped} | extra, None)
+            arguments = {key: named[key] for key in named if key not in skipped} | extra
+            verdict, _ = await run.unpausable_call(tool, arguments)
             if not verdict.allowed:
                 return _refusal(refusal(verdict), verdict)
             for key, value in verdict.payload.items():

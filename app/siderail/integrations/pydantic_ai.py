@@ -1,6 +1,8 @@
 """A capability for Pydantic AI."""
 
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from dataclasses import dataclass, field
 from typing import Any, Unpack
 
 from siderail.integrations._extras import extra
@@ -9,13 +11,13 @@ with extra("pydantic-ai"):
     from pydantic_ai import ApprovalRequired, CallDeferred, RunContext, ToolFailed, ToolReturn
     from pydantic_ai.capabilities import AbstractCapability
     from pydantic_ai.exceptions import SkipToolExecution, ToolFailedError, ToolRetryError
-    from pydantic_ai.messages import ModelMessage, ToolCallPart
+    from pydantic_ai.messages import DeferredToolRequestsEvent, ModelMessage, ToolCallPart, ToolReturnPart
     from pydantic_ai.models import Model
 
 from siderail.integrations._core import Guard, Options, Run
 from siderail.integrations._history import changed
 from siderail.integrations._pydantic_model import GuardedModel, walk
-from siderail.integrations._refusals import refusal
+from siderail.integrations._refusals import is_refusal, refusal
 
 _SIGNALS = (ApprovalRequired, CallDeferred, SkipToolExecution, ToolFailedError, ToolRetryError)
 
@@ -33,17 +35,64 @@ class Siderail(AbstractCapability[Any]):
 @dataclass
 class _Guarding(AbstractCapability[Any]):
     run: Run
+    _answered: set[str] = field(default_factory=set)
+    """The calls whose results have been checked."""
+    _settled: set[str] = field(default_factory=set)
+    """The tools whose calls events may show as they are."""
+
+    has_wrap_run_event_stream = False  # or every run would stream
+    _screens_request_input = True  # so that a message queued during the check waits for the next
 
     async def process_history(self, ctx: RunContext[Any], messages: list[ModelMessage]) -> list[ModelMessage]:
         self._stored = ctx.messages
+        parts = [await self._handed_in(ctx, part) for part in messages[-1].parts]
+        if any(new is not old for new, old in zip(parts, messages[-1].parts, strict=True)):
+            messages = [*messages[:-1], changed(messages[-1], parts=parts)]
         return messages if self.run.guard.parallel else await self.run.history(messages, walk)
+
+    async def _handed_in(self, ctx: RunContext[Any], part: Any) -> Any:
+        """The result of a deferred call comes from the application, past the hooks of a tool's execution."""
+        if not (isinstance(part, ToolReturnPart) and part.outcome in ("success", "failed")):
+            return part
+        outputs = {tool.name for tool in getattr(ctx.model_request_parameters, "output_tools", ())}
+        if part.tool_call_id in self._answered or part.tool_name in outputs or is_refusal(part.content):
+            return part
+        self._answered.add(part.tool_call_id)
+        return changed(part, content=await self.run.result(part.tool_name, part.content))
 
     def get_wrapper_model(self, model: Model) -> Model:
         """Streams are read from the model itself, before any hook sees the response."""
-        return GuardedModel(model, self.run, self._store)
+        return GuardedModel(model, self.run, self._store, self._settled)
 
     async def _store(self) -> None:
         self._stored[:] = await self.run.history(self._stored, walk)
+
+    async def wrap_run_event_stream(self, ctx: RunContext[Any], *, stream: Any) -> AsyncIterator[Any]:
+        async with aclosing(stream):
+            async for event in stream:
+                if isinstance(event, DeferredToolRequestsEvent):
+                    calls = [await self._shown(call) for call in event.requests.approvals]
+                    yield changed(event, requests=changed(event.requests, approvals=calls))
+                elif isinstance(call := getattr(event, "part", None), ToolCallPart):
+                    yield changed(event, part=await self._shown(call))
+                else:
+                    yield event
+
+    async def _shown(self, call: ToolCallPart) -> ToolCallPart:
+        if call.tool_name in self._settled:
+            return call
+        return changed(call, args=await self.run.shown(call.args, call.tool_call_id))
+
+    async def after_tool_validate(self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: Any, args: Any) -> Any:
+        """The application runs an external tool, with the arguments in the call. It cannot pause for a reviewer."""
+        if tool_def.kind != "external":
+            return args
+        verdict, _ = await self.run.unpausable_call(call.tool_name, args)
+        if not verdict.allowed:
+            raise ToolFailed(refusal(verdict))
+        if verdict.modified:
+            call.args = verdict.payload
+        return verdict.payload
 
     async def wrap_tool_execute(self, ctx: RunContext[Any], *, call: ToolCallPart, args: Any, **rest: Any) -> Any:
         run, tool = self.run, call.tool_name
@@ -52,6 +101,7 @@ class _Guarding(AbstractCapability[Any]):
             raise ApprovalRequired({"approval": verdict.approval.id, "message": verdict.message})
         if not verdict.allowed:
             raise ToolFailed(refusal(verdict))
+        self._answered.add(call.tool_call_id)
         try:
             result = await run.execute(tool, lambda: rest["handler"](verdict.payload), _SIGNALS)
         except (ToolRetryError, ToolFailedError) as error:
