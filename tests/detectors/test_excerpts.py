@@ -12,6 +12,7 @@ from tests.support.values import CARD, EMAIL, token
 
 SENTENCE = "The parcel left our depot on time – and it should reach you before the weekend. "
 KEY_BODY = "".join(f"{token('', 64, seed)}\n" for seed in range(50))
+TABLE = "\nname,note,phone\n" + f"Lee,{SENTENCE * 2},\n" * 60 + "Kim,,2025550143\n"
 PLANTED = [
     "\n" + "-" * 5 + "BEGIN RSA PRIVATE KEY" + "-" * 5 + f"\nProc-Type: 4,ENCRYPTED\n\n{KEY_BODY}",
     f"\n\n{KEY_BODY}" + "-" * 5 + "END RSA PRIVATE KEY" + "-" * 5 + "\n",
@@ -22,7 +23,8 @@ PLANTED = [
     f"my password is {token('', 12)}1",
     "da\u200bna@example.org",
     f'password = "{token("", 9000)}"',
-    "\nname,note,phone\n" + f"Lee,{SENTENCE * 2},\n" * 60 + "Kim,,2025550143\n",
+    TABLE,
+    TABLE.replace("–", "-").replace("\n", "\\n"),
 ]
 
 

@@ -4,7 +4,8 @@ import random
 import pytest
 
 from siderail.detectors.allow import AllowList
-from siderail.detectors.scanner import Rule, Scanner, merge
+from siderail.detectors.rule import Rule
+from siderail.detectors.scanner import Scanner, merge
 from siderail.detectors.span import Span
 from tests.support.settling import assert_settles
 

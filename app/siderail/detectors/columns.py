@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from siderail.detectors.regex import Regex, encode
-from siderail.detectors.scanner import CONTEXT, Rule
+from siderail.detectors.rule import CONTEXT, Rule
 
 CellJudge = Callable[[str, str], Iterable[tuple[int, int]]]
 """Given a heading and a cell below it, the stretches of the cell that are findings."""

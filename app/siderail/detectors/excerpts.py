@@ -8,14 +8,16 @@ AHEAD = 512
 """How far past its cut an excerpt is read."""
 _STEP = 4096
 _NEAR = 1024
-_PAUSE = re.compile(r"[.\n](?:(?<=[a-z]{3}\.)\s{1,2}(?=[A-Z][a-z]* [a-z])|(?<=\n)\r?\n)")
+_EMPTY_LINE = re.compile(r"\n\r?\n")
+_SENTENCE_END = re.compile(r"\.(?<=[a-z]{3}\.)\s{1,2}(?=[A-Z][a-z]* [a-z])")
 
 
 def cuts(text: str) -> Iterator[int]:
     """The last is the text's end. Logs and data have no other."""
     position = _STEP
     while position < len(text):
-        if pause := _PAUSE.search(text, position, position + _NEAR):
+        near = position + _NEAR
+        if pause := _EMPTY_LINE.search(text, position, near) or _SENTENCE_END.search(text, position, near):
             yield (position := pause.end())
         position += _STEP
     yield len(text)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from siderail.detectors.folding import fold
 from siderail.detectors.regex import encode
-from siderail.detectors.scanner import Rule, Scanner
+from siderail.detectors.rule import Rule
+from siderail.detectors.scanner import Scanner
 from siderail.detectors.span import Span
 from siderail.detectors.syntax import checked
 

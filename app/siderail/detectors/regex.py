@@ -3,7 +3,7 @@
 This calls the binding under the `re2` module, whose match objects cost more than a search of 2 KB.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import re2
 
@@ -15,8 +15,9 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-def _characters(data: bytes) -> int:
-    return len(data.decode("utf-8", "surrogatepass"))  # Several times quicker than RE2's own count.
+def _excess(data: bytes) -> int:
+    """How many more bytes there are than characters. Decoding is several times quicker than RE2's own count."""
+    return 0 if data.isascii() else len(data) - len(data.decode("utf-8", "surrogatepass"))
 
 
 class Subject:
@@ -67,9 +68,10 @@ class Regex:
         The search goes on from the value's end, so what a pattern reads after one value can come before
         the next. With `whole`, the same search answers with its matches instead of their values.
         """
-        data, match, size = subject.data, self._match, len(subject.data)
+        data, match = subject.data, self._match
+        size = len(data)
         narrow = size == len(subject.text)
-        position = byte = char = 0
+        position = byte = shift = 0  # Up to `byte`, there are `shift` more bytes than characters.
         while position < size:
             groups = match(_UNANCHORED, data, position, size)
             start, end = groups[0]
@@ -88,10 +90,13 @@ class Regex:
                 start, end = groups[0]
             if narrow:
                 yield start, end
+            elif byte <= start and data[byte:end].isascii():
+                yield start - shift, end - shift
+                byte = end
             else:
-                char += _characters(data[byte:start])
-                byte, value = start, data[start:end]
-                yield char, char + (len(value) if value.isascii() else _characters(value))
+                shift += _excess(data[byte:start]) - _excess(data[start:byte])
+                yield start - shift, end - (shift := shift + _excess(data[start:end]))
+                byte = end
 
 
 def first_start(regexes: Iterable[Regex], text: str) -> int:
@@ -99,7 +104,8 @@ def first_start(regexes: Iterable[Regex], text: str) -> int:
     data = encode(text)
     size = len(data)
     starts = {regex._match(_UNANCHORED, data, 0, size)[0][0] for regex in regexes} - {-1}
-    return _characters(data[: min(starts, default=size)])
+    first = min(starts, default=size)
+    return first - _excess(data[:first])
 
 
 class RegexSet:
@@ -112,8 +118,4 @@ class RegexSet:
                 Regex(pattern)  # Raises, with the cause.
         if not compiled.Compile():
             raise ValueError("pattern too large - compile failed")
-        self._match = compiled.Match
-
-    def matching(self, data: bytes) -> list[int]:
-        indexes: list[int] = self._match(data)
-        return indexes
+        self.matching: Callable[[bytes], list[int]] = compiled.Match

@@ -1,13 +1,17 @@
-"""Where, in a text that is still growing, a match could yet begin or change."""
+"""How much of a text that is still growing is final."""
 
 from collections.abc import Iterable
 
 from siderail.detectors import decoding
 from siderail.detectors.folding import LETTER_AND_MARKS, fold_view
+from siderail.detectors.matcher import Matcher
 from siderail.detectors.regex import Regex, first_start
+from siderail.detectors.rule import CONTEXT, Rule
+from siderail.detectors.span import LOOKBEHIND
 from siderail.detectors.syntax import or_beginning
 from siderail.detectors.view import View
 
+_RETREATS = 8  # After so many tries for a cut, nothing is released yet.
 _ESCAPE = decoding.ESCAPE_BEGINNING
 # An accent may yet join the last letter, and an escape may yet stand for any character, an accent too.
 _UNSTABLE = Regex(rf"(?:{LETTER_AND_MARKS})?\z")
@@ -22,17 +26,33 @@ def _open_match(pattern: str, ahead: int) -> Regex:
         return Regex("")
 
 
-class OpenMatches:
-    """Takes patterns, each with the number of characters after a match that decide about it."""
-
-    def __init__(self, patterns: Iterable[tuple[str, int]], *, decode: bool) -> None:
+class Settler:
+    def __init__(self, rules: Iterable[Rule], matcher: Matcher, *, decode: bool) -> None:
         self._decode = decode
+        self._clear_of_matches = matcher.clear_of_matches
         # One automaton for them all would need a state for each combination of theirs.
-        self._open = [_open_match(pattern, ahead) for pattern, ahead in patterns]
+        self._open = [_open_match(*held) for held in {(rule.held or rule.pattern, rule.ahead) for rule in rules}]
         if decode:
             self._open.append(_OPEN_BASE64)
 
-    def start(self, text: str) -> int:
+    def settled(self, text: str) -> int:
+        """The cut that `Detector.settled` promises, as the rules' patterns and `ahead` tell."""
+        cut = self._clear_of_matches(text, self._open_start(text))
+        for _ in range(_RETREATS):
+            if cut <= LOOKBEHIND:
+                return cut
+            # A reader who starts `LOOKBEHIND` before the cut must come to the same findings after it.
+            offset = cut - LOOKBEHIND
+            window = text[offset:]
+            clear = self._clear_of_matches(window, min(LOOKBEHIND, self._open_start(window)))
+            if clear == LOOKBEHIND:
+                if self._length_as_read(window[:clear]) > CONTEXT:
+                    return cut
+                clear = 0
+            cut = self._clear_of_matches(text, offset + clear)
+        return 0
+
+    def _open_start(self, text: str) -> int:
         """Where the earliest match starts that more text could bring about or change."""
         view, cut = View(text), len(text)
         for _ in range(decoding.ROUNDS + 1):
@@ -44,7 +64,7 @@ class OpenMatches:
                 break
         return cut
 
-    def length_as_read(self, text: str) -> int:
+    def _length_as_read(self, text: str) -> int:
         """How many characters are left of a text once it is folded and decoded."""
         view = View(text)
         for _ in range(decoding.ROUNDS):

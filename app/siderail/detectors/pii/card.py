@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from siderail.detectors.pii.columns import in_columns
 from siderail.detectors.pii.cues import cued, names_a_thing, names_something_else, overrules_cue, padded
 from siderail.detectors.pii.tokens import AHEAD, GROUP, START, digits_of, goes_on, more_figures
-from siderail.detectors.scanner import CONTEXT, Rule
+from siderail.detectors.rule import CONTEXT, Rule
 
 LABELS = """
     cards? cc ccn pan visa master~card amex maestro discover diners jcb union~pay credit~card debit~card
@@ -38,12 +38,14 @@ _PATH_SIGN_OR_ROW = re.compile(r"(?:[A-Za-z]/|[=\[(,_ ]-|(?: \d+){3} )\Z")
 _PAYMENT = re.compile(r"(?<!\[)card|pay|paid|charge|bill", re.IGNORECASE)
 _ROW_ABOVE = re.compile(r"\d +\d+\r?\n *\Z")
 _ROW_BELOW = re.compile(r" *\r?\n *\d+ +\d")
+_FOUR_GROUPS = r"(?:[4-6]\d|2[2-7]|3[05689]|8[126]|9[78])\d\d ++\d\d\d\d ++\d\d\d\d ++\d\d\d\d"
+_ROW_OF_CARDS = re.compile(rf"\n *+({_FOUR_GROUPS}(?: ++{_FOUR_GROUPS}[ 0-9]*| \d{{4}}(?! +\d)))", re.ASCII)
 _TABLE = 9 * 5  # So many characters of groups in a row are figures, of which some would pass Luhn by chance.
 
 
 def passes_luhn(digits: str) -> bool:
     data = digits.encode()
-    return (sum(data[-1::-2]) + sum(data[-2::-2].translate(_DOUBLED)) - 48 * len(data)) % 10 == 0
+    return (sum(data[-1::-2] + data[-2::-2].translate(_DOUBLED)) - 48 * len(data)) % 10 == 0
 
 
 def _is_card(value: str, numbers: re.Pattern[str]) -> bool:
@@ -89,14 +91,27 @@ def _judge_bare(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
+def _judge_rows(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """The match starts with what stands before the figures, and goes on through the rows of a table."""
+    while text[start] not in "0123456789":
+        start += 1
+    line_end = text.find("\n", start, end)
+    if line_end < 0:
+        return _judge_grouped(text, start, end)
+    cards = _judge_grouped(text, start, start + len(text[start:line_end].rstrip()))
+    for row in _ROW_OF_CARDS.finditer(text, line_end, end):
+        cards += _cards_in_a_row(text, *row.span(1))
+    return cards
+
+
 def _judge_grouped(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    above = max(0, start - 32)
+    above = start - 32 if start > 32 else 0
     if text[start - 1 : start] == " " and text[start - 2 : start - 1].isalnum() and _in_iban(text, above, start):
         return []
     if end - start <= 19 and _is_card(text[start:end], _COMMON_NUMBER) and not goes_on(text, end):
         usual = _PRINTED.fullmatch(text, start, end)
         return [(start, end)] if usual or not (_among_figures(text, start, end) or names_a_thing(text, start)) else []
-    if end - start >= _TABLE or _ROW_ABOVE.search(text, above, start) or _ROW_BELOW.match(text, end, end + AHEAD):
+    if end - start >= _TABLE or _ROW_BELOW.match(text, end, end + AHEAD) or _ROW_ABOVE.search(text, above, start):
         return _cards_in_a_row(text, start, end)
     return [] if names_something_else(text, start) else list(_cards_in(text, start, end, named=False))
 
@@ -104,9 +119,7 @@ def _judge_grouped(text: str, start: int, end: int) -> list[tuple[int, int]]:
 def _cards_in_a_row(text: str, start: int, end: int) -> list[tuple[int, int]]:
     """In a table, only cards that follow one another from the row's start, or one with its date and code."""
     cards = []
-    while card := _IN_A_ROW.match(text, start, end):
-        if not _is_card(card[1], _COMMON_NUMBER):
-            break
+    while (card := _IN_A_ROW.match(text, start, end)) and _is_card(card[1], _COMMON_NUMBER):
         cards.append(card.span(1))
         start = card.end()
     return cards if len(cards) > 1 or end - start <= len(" 1229 123") else []
@@ -131,15 +144,20 @@ _GROUPED = (
     rf"(?:(?:[2-689]\d{{3}}|1800){_GAP}\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{1,7}}|3\d{{3}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}"
     r"|4\d{3}(?:[ -]\d{3}){3}|4\d{3}[ -]\d{4}[ -]\d{5})"
 )
+_MORE_ROWS = r"(?: *\r?\n *\d{4}(?: +\d{4}){4,}\b)*"
+# Neither two capitals and two digits, nor a group of four that goes on from them.
+_NO_IBAN_BEFORE = (
+    r"(?:^|[^0-9 ]|(?:^|[^0-9 ]|(?:^|\D)\d(?:\d\d)?|(?:^|[^0-9A-Z]|(?:^|[^A-Z]|[A-Z]{2})[A-Z])\d\d|\d{5}) +)"
+)
 
 _IN_TEXT = (
     Rule(
         "card in groups",
         "card",
-        rf"{START}((?:\d{{4}}{_GAP})*{_GROUPED}(?:{_GAP}\d{{3,7}})*(?:[ -]\d\d?\b)?"
+        rf"{START}(?:(?:\d{{4}}{_GAP})*{_GROUPED}(?:{_GAP}\d{{3,7}})*(?:[ -]\d\d?\b)?{_MORE_ROWS}"
         r"|\d{4}(?:\.\d{4}){3}|[2-6]\d{7} \d{8}|62\d{4} \d{13})",
-        _judge_grouped,
-        sign=r"\d{4}[ .+-]+\d{3,}[ .+-]+\d{3}|\d{6} \d{8}",
+        _judge_rows,
+        sign=rf"{_NO_IBAN_BEFORE}\d{{4}}[ .+-]+\d{{3,}}[ .+-]+\d{{3}}|\d{{6}} \d{{8}}",
         hits=(
             "4242 4242 4242 4242 123",
             "3714-496353-98431",

@@ -5,7 +5,8 @@ from functools import cache
 
 from siderail.detectors.columns import column_rule
 from siderail.detectors.pii.cues import FILLERS, label
-from siderail.detectors.scanner import Rule, Scanner
+from siderail.detectors.rule import Rule
+from siderail.detectors.scanner import Scanner
 
 _LONGEST_HEADING = 48
 

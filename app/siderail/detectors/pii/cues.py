@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 
 LETTER = r"[A-Za-z\x{C0}-\x{24F}\x{370}-\x{6FF}]"
 
@@ -58,7 +60,9 @@ def padded(value: str) -> str:
 
 
 def _backwards(plain_words: Iterable[str]) -> str:
-    return "|".join(sorted(word[::-1] for word in plain_words))
+    """In any letter case. `re` tries alternatives in turn, and is quick to skip those that start with a class."""
+    by_letter = groupby(sorted(word[::-1] for word in plain_words), itemgetter(0))
+    return "|".join(f"[{end}{end.upper()}](?i:{'|'.join(word[1:] for word in rest)})" for end, rest in by_letter)
 
 
 class Label:
@@ -69,13 +73,13 @@ class Label:
 
     def __init__(self, listing: str) -> None:
         self._match = re.compile(
-            rf"""[ \t"'`:=#>*_/(\[-]{{0,6}}(?:\.?(?i:{self._FILLERS})[ _-]?){{0,3}}"""
-            rf"(?i:{_backwards(listing.split())})(?:(?![A-Za-z])|(?<=[A-Z])(?=[a-z])|(?<=[^ -~]))"
-            rf"(?! (?i:{self._IDIOMS})\b)"
+            rf"""[ \t"'`:=#>*_/(\[-]{{0,6}}+(?:\.?(?:{self._FILLERS})[ _-]?){{0,3}}"""
+            rf"(?:{_backwards(listing.split())})(?:(?![A-Za-z])|(?<=[A-Z])(?=[a-z])|(?<=[^ -~]))"
+            rf"(?! (?:{self._IDIOMS})\b)"
         ).match
 
     def precedes(self, text: str, start: int) -> bool:
-        return self._match(text[max(0, start - 40) : start][::-1]) is not None
+        return self._match(text[start - 40 if start > 40 else 0 : start][::-1]) is not None
 
 
 _THINGS = """

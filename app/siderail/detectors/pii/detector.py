@@ -10,7 +10,7 @@ from siderail.detectors.pii import address, bank, birth, card, email, iban, ip, 
 from siderail.detectors.pii.cues import LATER, NEXT, OTHER_LABELS, label
 from siderail.detectors.pii.neighbours import NeighbourScanner
 from siderail.detectors.regex import Regex, encode
-from siderail.detectors.scanner import Judge, Rule
+from siderail.detectors.rule import Judge, Rule
 from siderail.detectors.span import Span
 from siderail.detectors.syntax import checked
 
@@ -40,8 +40,8 @@ _LABELS = {
 _SEVEN_DIGITS = r"\d(?:[ \r\n()./_+-]{0,3}\d){6}"
 # What every value of an entity holds, where that is more than a digit.
 _GATES = {
-    "email": r"@|[\[({](?i:at)[\])}]",
-    "iban": r"[A-Za-z]{2}\d\d|[A-Z]{2} \d\d",
+    "email": r"\S@|[\[({](?i:at)[\])}]",
+    "iban": r"(?:\b|_|(?i:iban))(?:[A-Za-z]{2}|[A-Z]{2} )\d\d[ .\r\n-]*[0-9A-Za-z]",
     "card": _SEVEN_DIGITS,
     "ssn": _SEVEN_DIGITS,
     "phone": rf"{_SEVEN_DIGITS}|1-8\d\d-",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from siderail.detectors.pii.cues import words
-from siderail.detectors.scanner import Rule
+from siderail.detectors.rule import Rule
 
 _ACCENTED = (
     r"\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{2AF}\x{300}-\x{587}\x{5D0}-\x{5EA}\x{620}-\x{669}\x{66E}-\x{6D3}"
@@ -40,7 +40,7 @@ _VERSION = re.compile(r"v?[0-9]+\.[0-9x]+[.-]|[0-9]x\.")
 _URL_USER = re.compile(r"://[^\s/?#\"'<>,;]*\Z")
 _LOGIN_COMMAND = re.compile(r"\b(?:ssh|scp|sftp|ssh-copy-id)(?: -\w(?: [^\s-]\S*)?)* \Z")
 _PASSWORD_AND_HOST = re.compile(r":[^\s@/]{1,30}@")
-_REMOTE_PATH = re.compile(r":[/~]")
+_PAUSE = re.compile(r"(?:\.{3,}|-{3,})(?=.)")
 
 
 def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -50,23 +50,24 @@ def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     # A full stop with no space after it, or a file named after the address.
     while len(labels) > 2 and labels[-2].lower() in _COMMON and (labels[-1].istitle() or labels[-1] in _NOT_ENDINGS):
         end -= len(labels.pop()) + 1
-    if start < at and _is_domain(text, at + 1, end, labels) and not _is_login(text, start, at, end):
+    is_domain = labels[-1].lower() in _COMMON or _is_rare_domain(text, at + 1, end, labels)
+    if start < at and is_domain and not _is_login(text, start, at, end):
         yield start, end
 
 
 def _start_of_name(text: str, start: int, at: int, end: int) -> int:
-    if text[start - 1 : start] == "\\" and text[start:at].rstrip("+-") in ("n", "r", "t"):  # `\n@app.route`
+    name = text[start:at]
+    if text[start - 1] == "\\" and start and name.rstrip("+-") in ("n", "r", "t"):  # `\n@app.route`
         return at
-    if text[start + 1] == "'" and text[end : end + 1] == "'":  # A string's prefix, as in b'…'.
+    if name[1:2] == "'" and text[end : end + 1] == "'":  # A string's prefix, as in b'…'.
         return start + 2
-    pause = max(text.rfind("...", start, at - 1), text.rfind("---", start, at - 1))
-    return start if pause < 0 else pause + 3
+    if "..." in name or "---" in name:
+        return start + len(name) - len(_PAUSE.split(name)[-1])
+    return start
 
 
-def _is_domain(text: str, start: int, end: int, labels: list[str]) -> bool:
+def _is_rare_domain(text: str, start: int, end: int, labels: list[str]) -> bool:
     ending = labels[-1]
-    if ending.lower() in _COMMON:
-        return True
     in_code = labels[0] in _CODE_NAMES or text[end : end + 1] in ("(", "[", "_") or text[end : end + 1].isdigit()
     camel_case = ending[1:] != ending[1:].lower() and not ending.isupper()
     return not (in_code or camel_case or ending.lower() in _NOT_ENDINGS or _VERSION.match(text, start))
@@ -74,10 +75,10 @@ def _is_domain(text: str, start: int, end: int, labels: list[str]) -> bool:
 
 def _is_login(text: str, start: int, at: int, end: int) -> bool:
     """`user@host` in a URL or a command names a machine."""
-    before = text[max(0, start - 80) : start]
+    before = text[start - 80 if start > 80 else 0 : start]
     if "://" in before and _URL_USER.search(before):
         return not _PASSWORD_AND_HOST.match(text, end)
-    if text[start:at] == "git" or _REMOTE_PATH.match(text, end):
+    if text[start:at] == "git" or text[end : end + 2] in (":/", ":~"):
         return True
     return ("ssh" in before or "scp" in before or "sftp" in before) and _LOGIN_COMMAND.search(before) is not None
 

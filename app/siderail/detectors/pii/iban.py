@@ -4,7 +4,7 @@ import string
 from collections.abc import Iterator
 
 from siderail.detectors.pii.tokens import digits_of
-from siderail.detectors.scanner import Rule
+from siderail.detectors.rule import Rule
 
 # The countries of the IBAN registry, by the length of their numbers.
 COUNTRIES = {
@@ -35,20 +35,26 @@ _AS_NUMBER = str.maketrans({letter: str(value) for value, letter in enumerate(st
 _GAPS = b" .-\r\n"
 
 
+def _head(countries: str) -> str:
+    codes = "|".join(sorted(countries.split()))
+    return rf"(?:(?i:{codes})|(?:{codes}) )\d\d"
+
+
 def _shape(length: int, countries: str) -> str:
-    codes = countries.replace(" ", "|")
-    return rf"(?:(?i:{codes})|(?:{codes}) )\d\d(?:{_GAP}[0-9A-Za-z]){{{length - 4}}}"
+    return rf"{_head(countries)}(?:{_GAP}[0-9A-Za-z]){{{length - 4}}}"
 
 
 def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if text[start : start + 4].upper() == "IBAN":
-        start += 4
-    elif text[start] == "_":
-        start += 1
+    start += 1 if text[start] == "_" else 4 if text[start : start + 4].upper() == "IBAN" else 0
     end -= text[end - 1] == "_"
-    value = text[start:end].encode("ascii", "ignore").translate(None, _GAPS).decode().upper()
-    # A code and some words pass mod 97 once in 97 times, but no country's accounts are mostly letters.
-    if len(digits_of(value)) * 3 > len(value) and int((value[4:] + value[:4]).translate(_AS_NUMBER)) % 97 == 1:
+    value = text[start:end].encode("ascii", "ignore").translate(None, _GAPS).decode()
+    account = value[4:]
+    if not account.isdigit():
+        # A code and some words pass mod 97 once in 97 times, but no country's accounts are mostly letters.
+        if len(digits_of(value)) * 3 <= len(value):
+            return
+        account = account.upper().translate(_AS_NUMBER)
+    if int(f"{account}{int(value[0], 36)}{int(value[1], 36)}{value[2:4]}") % 97 == 1:
         yield start, end
 
 
@@ -62,7 +68,7 @@ RULES = (
         "iban",
         _pattern(),
         _judge,
-        sign=rf"{_START}(?:{_GAP}[A-Za-z])*{_GAP}\d",
+        sign=rf"{_LEAD}{_head(' '.join(COUNTRIES.values()))}(?:{_GAP}[A-Za-z])*{_GAP}\d",
         held=rf"{_START}(?:{_GAP}[0-9A-Za-z]){{0,{max(COUNTRIES) - 4}}}_?",
         hits=(
             "NL91ABNA0417164300",

@@ -12,7 +12,7 @@ from siderail.detectors.pii.phone_judges import (
     judge_spoken,
 )
 from siderail.detectors.pii.tokens import AHEAD, START, START_OF_RUN
-from siderail.detectors.scanner import Rule
+from siderail.detectors.rule import Rule
 
 _NOUNS = """
     phone telephone tel tele ph mobile mob cell cellphone cellular fax landline hotline helpline whatsapp
@@ -59,7 +59,9 @@ _LOOSER_SHAPES = "|".join(
         r"0[1-9]\d{1,4}(?:[ /-]| [/-] )\d\d(?:[ -]?\d){3,7}",
         r"0[1-9](?:[ /-]\d{3}(?:[ -]?\d){4,6}| \d\d(?: ?\d){5,7}|(?:-\d\d){4})",
         r"0[1-9](?:\.\d\d){4}|0[1-9]\d{0,2}\.\d{3,4}(?:\.\d{2,4}){1,2}|0[1-9]\d\d(?:\.\d\d){3}",
-        r"\((?:0\d{1,4}|[1-9]\d{1,2})\) ?\d\d(?:[ -]?\d){3,7}",  # After an area code
+        # After an area code. Three digits and then seven are North American, and no matter for this rule.
+        r"\((?:0\d{1,4}|[1-9]\d)\) ?\d\d(?:[ -]?\d){3,7}",
+        r"\([1-9]\d\d\) ?(?:\d\d[ -]\d(?:[ -]?\d){2,6}|\d{3}(?:[ -]\d{2,3}){1,3}|\d{4}[ -]\d{3,5}|\d{5,6}|\d{8,9})",
         r"(?:1 )?[2-9][0-8]\d [2-9]\d\d \d{4}",  # North America
         r"1[3-9]\d[ -]\d{4}[ -]\d{4}",  # China
         r"[6-9]\d\d \d\d \d\d \d\d",  # Spain

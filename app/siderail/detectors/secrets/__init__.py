@@ -1,7 +1,7 @@
 """Finds credentials: vendors' tokens, private keys, and passwords wherever they are written."""
 
 from siderail.detectors.allow import AllowList
-from siderail.detectors.scanner import Scanner
+from siderail.detectors.leftovers import Rescanner
 from siderail.detectors.secrets import assignments, listings, private_keys, prose, requests, tokens
 from siderail.detectors.secrets.names import is_secret_name
 from siderail.detectors.secrets.values import is_secret_value
@@ -11,7 +11,7 @@ __all__ = ["RULES", "SecretDetector", "is_secret_name", "is_secret_value"]
 RULES = (*tokens.RULES, *private_keys.RULES, *assignments.RULES, *listings.RULES, *prose.RULES, *requests.RULES)
 
 
-class SecretDetector(Scanner):
+class SecretDetector(Rescanner):
     """Finds spans of the kind `secret`, except the values that `allow` excuses."""
 
     def __init__(self, allow: AllowList | None = None) -> None:

@@ -3,7 +3,7 @@
 import re
 from base64 import b64decode, b64encode
 
-from siderail.detectors.scanner import CONTEXT
+from siderail.detectors.rule import CONTEXT
 from siderail.detectors.secrets.names import Holds, holds
 from siderail.detectors.secrets.rule import Stretches, secret_rule
 from siderail.detectors.secrets.unquoted import stands_out
@@ -212,7 +212,7 @@ RULES = (
         "password in a statement",
         rf"""(?:IDENTIFIED (?:WITH \w+ )?BY|(?i:user \S+ identified by)|requirepass|masterauth) {_ARGUMENT}""",
         _judge_statement,
-        sign="IDENTIFIED |(?i:identified by)|requirepass|masterauth",
+        sign=r"IDENTIFIED |(?i:user \S+ identified by)|requirepass|masterauth",
         hits=("CREATE USER app IDENTIFIED BY '«tulip»';", "requirepass «<alnum 24>»", "requirepass «tulip77»"),
         misses=('Rows are identified by "serial".', "IDENTIFIED BY 'password'"),
     ),

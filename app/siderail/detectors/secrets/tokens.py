@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import groupby, product, starmap
 
-from siderail.detectors.scanner import Rule
+from siderail.detectors.rule import Rule
 from siderail.detectors.secrets.randomness import CERTAIN, LIKELY, looks_random
 from siderail.detectors.secrets.rule import Stretches, before, secret_rule
 from siderail.detectors.secrets.shapes import ALPHABETS, PART
@@ -52,7 +52,10 @@ def _prefixed_pattern() -> str:
 
 
 _PREFIXES = frozenset(prefix for shape in BY_PREFIX.values() for prefix in _prefixes(shape))
-_PREFIX_LENGTHS = sorted({len(prefix) for prefix in _PREFIXES}, reverse=True)
+_BY_OPENING = {
+    opening: list(prefixes)  # The longest of those that fit comes first.
+    for opening, prefixes in groupby(sorted(_PREFIXES, reverse=True), lambda prefix: prefix[:_SHORT])
+}
 _LEAD = re.compile(_WORD_START)
 _UNBROKEN = re.compile(r"[0-9a-z]{16}|[A-Z]|[0-9a-f]{8}-[0-9a-f]{4}-")
 _BASE64_BACKWARDS = re.compile(r"[A-Za-z0-9+/]*(?:[=:-]\d{3}ahs)?")
@@ -67,7 +70,9 @@ def _judge_prefixed(text: str, start: int, end: int) -> Stretches:
     if end - start <= _SHORTEST_BODY:
         return
     start = _after_lead(text, start)
-    prefix = next(filter(_PREFIXES.__contains__, (text[start : start + n] for n in _PREFIX_LENGTHS)))
+    for prefix in _BY_OPENING[text[start : start + _SHORT]]:
+        if text.startswith(prefix, start):
+            break
     body = text[start + len(prefix) : end]
     if (
         len(body) >= _SHORTEST_BODY
@@ -85,6 +90,8 @@ def _is_generated(token: str, threshold: float) -> bool:
 
 def _in_base64(text: str, start: int, prefix: str) -> bool:
     """Whether what looks like a token's start is only the middle of a digest or of encoded data."""
+    if text[start - 1 : start] in ' \n"':
+        return False
     url_safe = not prefix.isalnum() or text.endswith(("_", "-"), 0, start)
     lead = before(text, start, _URL_SAFE_BACKWARDS if url_safe else _BASE64_BACKWARDS)
     return lead.startswith("sha") or (len(lead) > 4 and not lead.islower() and looks_random(lead, CERTAIN))
@@ -113,7 +120,7 @@ _SIGNS = {
     "Twilio key": "SK[0-9a-f]",
     "crates.io token": f"(?:{_WORD_START})cio",
     "Telegram bot token": "[0-9]{8}:",
-    "Discord bot token": r"\.[\w-]{6}\.[\w-]{3}",
+    "Discord bot token": f"(?:{_WORD_START})[MNO][0-9A-Za-z]{{23}}",
     "Mailgun key": "key-(?:[a-z]*[0-9]|[a-z]{14})",
     "Airtable token": r"[0-9A-Za-z]\.[0-9a-f]{8}",
 }

@@ -1,0 +1,70 @@
+"""A mask must leave no finding behind.
+
+A number among other figures is left alone. Once those figures have proved to be a card or a phone, it
+stands by itself, and must be found now rather than by whoever checks the masked text next. So must a
+value whose name or cue word was glued to a finding.
+"""
+
+import re
+from collections.abc import Iterator
+
+from siderail.detectors.scanner import Scanner, merge
+from siderail.detectors.span import Span
+from siderail.detectors.view import Rewrite, View
+
+_RESCANS = 8
+# A letter that touches a finding, or a figure within four characters of it.
+_AFTER = re.compile(r"[.:：_-]?\w|.{0,3}[\d@]", re.DOTALL).match
+_BEFORE = re.compile(r"(?<=\w)|(?<=\w[.:：_-])|(?<=[\d@].)|(?<=[\d@]..)|(?<=[\d@]...)", re.DOTALL).match
+
+
+class Rescanner(Scanner):
+    """Scans a text again with its findings masked, until that shows nothing new."""
+
+    def spans(self, text: str) -> list[Span]:
+        doubts: list[int] = []
+        spans = self._spans(text, doubts)
+        if spans and (doubts or _crowded(text, spans)):
+            for _, more in self._rescans(text, spans):
+                spans = more
+        return spans
+
+    def settled(self, text: str) -> int:
+        return self._settled(text)[0]
+
+    def _settled(self, text: str) -> tuple[int, list[Span]]:
+        """A cut that holds for the text and for each masked reading of it, and the findings."""
+        cut, spans = super().settled(text), self._spans(text, [])
+        for view, more in self._rescans(text, spans) if spans else ():
+            masked_cut = super().settled(view.text)
+            cut, spans = min(cut, view.source_span(masked_cut, masked_cut)[0]), more
+        return next((start for start, end, _ in spans if start < cut < end), cut), spans
+
+    def _rescans(self, text: str, spans: list[Span]) -> Iterator[tuple[View, list[Span]]]:
+        """Each masked reading of the text, with all that is found up to then."""
+        for _ in range(_RESCANS):
+            view = _masked(text, spans)
+            if found := self._spans(view.text, []):
+                spans = merge(spans + [Span(*view.source_span(start, end), kind) for start, end, kind in found])
+            yield view, spans
+            if not found:
+                return
+
+
+def _crowded(text: str, spans: list[Span]) -> bool:
+    for start, end, _ in spans:  # noqa: SIM110 (a generator costs more than the tests)
+        if _AFTER(text, end) or _BEFORE(text, start):
+            return True
+    return False
+
+
+def _masked(text: str, spans: list[Span]) -> View:
+    before: list[str] = []
+    after: list[str] = []
+    done = 0
+    for start, end, kind in spans:
+        kept = text[done:start]
+        before += kept, text[start:end]
+        after += kept, f"[{kind.upper()}]"
+        done = end
+    return Rewrite(View(text), [*before, text[done:]], [*after, text[done:]])
