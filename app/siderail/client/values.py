@@ -64,7 +64,8 @@ def _attributes(value: Any) -> dict[str, Any] | None:
     if isinstance(value, type | Enum | str | int | float):
         return None
     if hasattr(value, "model_copy"):
-        return {**vars(value), **(value.model_extra or {})}
+        computed = {name: getattr(value, name) for name in type(value).model_computed_fields}
+        return {**vars(value), **(value.model_extra or {}), **computed}
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     own: Any = type(value)
@@ -93,7 +94,10 @@ def rebuild(original: Any, sent: Any, masked: Any) -> Any:
     changes = {name: rebuild(item, sent[name], masked[name]) for name, item in attributes.items()}
     changes = {name: item for name, item in changes.items() if item is not attributes[name]}
     if hasattr(original, "model_copy"):
-        return original.model_copy(update=changes)
+        # A computed field takes no mask. Unless it follows from the masked ones, the model gives way to its JSON.
+        computed = type(original).model_computed_fields
+        changed = original.model_copy(update={name: item for name, item in changes.items() if name not in computed})
+        return changed if all(to_json(getattr(changed, name)) == masked[name] for name in computed) else masked
     changed = copy.copy(original)
     for name, item in changes.items():
         object.__setattr__(changed, name, item)  # it may be frozen
