@@ -82,9 +82,10 @@ def embedder(folder, *fields):
     packaged = " ".join(file.read_text() for file in sorted(Path(siderail.models.__file__).parent.glob("*.txt")))
     words = [word for word, _ in pre_tokenizers.BertPreTokenizer().pre_tokenize_str(packaged) if len(word) > 1]
     random = np.random.default_rng(0)
-    rows = {word: random.normal(size=512) for word in dict.fromkeys(words)}
-    for field in fields:
-        rows |= dict.fromkeys(field.split(), 3 * random.normal(size=512))
+    # A field has an axis to itself, so that no other word resembles it by chance.
+    rows = {word: random.normal(size=512) * (np.arange(512) >= len(fields)) for word in dict.fromkeys(words)}
+    for field, axis in zip(fields, np.eye(512), strict=False):
+        rows |= dict.fromkeys(field.split(), 70 * axis)
     return _save(folder, _PER_TOKEN, rows, np.full(512, 0.01))
 
 

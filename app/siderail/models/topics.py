@@ -16,7 +16,7 @@ from siderail.models.model import sigmoid
 from siderail.models.sentences import sentences
 from siderail.models.session import Array
 
-_ON_TOPIC = 0.35
+_ON_TOPIC = 0.25
 """A packaged sentence this similar to an example may be on the topic, so it is not set against it."""
 _SMALL_TALK = 0.55
 _WORD = re.compile(r"(?<![\w@./\[-])[^\W\d_]{2,}(?![\w@/\]]|[.-]\w*[\d@])")
@@ -98,4 +98,4 @@ def _fit(examples: Array, others: Array) -> tuple[Array, Array]:
 
 def _boundary(examples: int, denied: bool) -> float:
     """More examples leave less of a topic uncovered, so more can be asked of a match."""
-    return 0.028 + 0.015 * float(np.sqrt(min(examples, 30))) + 0.055 * denied
+    return 0.025 + 0.012 * float(np.sqrt(min(examples, 30))) + 0.05 * denied
