@@ -1,6 +1,6 @@
 """Accuracy and latency of the guards with a local model, on public labelled sets.
 
-python benchmarks/models.py DATA [topic toxicity groundedness names latency]
+python benchmarks/models.py DATA [topic toxicity development groundedness names latency]
 python benchmarks/models.py DATA presidio    (where presidio-analyzer and en_core_web_lg are installed)
 """
 
@@ -8,9 +8,10 @@ import argparse
 import asyncio
 import json
 import os
+import re
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -28,8 +29,9 @@ TOPICS = {
 }
 NAME_SETS = {"presidio_synth": 600, "wnut17_test": 600, "e3jsi": 100, "gretel_finance": 50}
 KINDS = ("person", "location", "organization")
-TUNING_ARTICLES = 50
-"""Of RAGTruth's 150, kept for choosing the groundedness constants and never reported."""
+SEEN_ARTICLES = 50
+"""Of RAGTruth's 150, at hand while the rules for what counts as a statement were written, and so never reported."""
+CHOICE = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")
 
 
 class Bench:
@@ -56,7 +58,7 @@ class Bench:
         self._last = policy  # keeps its model loaded for the next guard
 
         def result(row: Row) -> Any:
-            request = CheckRequest(row["text"], context={"documents": [row.get("context")]})
+            request = CheckRequest(row["text"], context={"documents": row.get("context")})
             [result] = asyncio.run(executor.check(policy, "output", request)).results
             if result.errored:
                 raise SystemExit(result.message)
@@ -95,15 +97,23 @@ class Bench:
         ):
             report(name, [(row["label"], not judge(row).passed) for row in self.rows(name, count)])
 
+    def development(self) -> None:
+        """The model-labelled answers on which the groundedness method and its constants were chosen."""
+        judge = self.guard(type="groundedness")
+        for file in sorted(Path(__file__).with_name("answers").glob("*.yaml")):
+            report(file.stem, [(row["label"], not judge(row).passed) for row in written_answers(file)])
+
     def groundedness(self) -> None:
         judge, rows = self.guard(type="groundedness"), self.rows("groundedness/ragtruth_summary")
         articles = sorted({row["context"] for row in rows})
         Random(0).shuffle(articles)
-        unseen = [row for row in rows if row["context"] in articles[TUNING_ARTICLES:]]
+        unseen = [row for row in rows if row["context"] in articles[SEEN_ARTICLES:]]
         # As many of each class, which measures balanced accuracy most closely for the time spent.
         sample = [row for label in (0, 1) for row in Random(0).sample([r for r in unseen if r["label"] == label], 140)]
         for name, part in ("ragtruth_summary", sample), ("begin_wow_dev", self.rows("groundedness/begin_wow_dev")):
-            report(name, [(row["label"], not judge(row).passed) for row in part])
+            scores = [(row["label"], judge(row).score) for row in part]
+            for threshold in 0.5, 0.7:
+                report(f"{name} at {threshold}", [(label, score >= threshold) for label, score in scores])
 
     def names(self) -> None:
         judge = self.guard(type="pii", entities=list(KINDS))
@@ -150,6 +160,17 @@ class Bench:
         print(f"groundedness: a reply {median_ms(judge, replies)}, a summary {median_ms(judge, long)}")
 
 
+def written_answers(file: Path) -> Iterator[Row]:
+    """Each answer with every {right|wrong} right, and then once with each wrong."""
+    import yaml
+
+    for entry in yaml.safe_load(file.read_text(encoding="utf-8")):
+        for answer in entry["answers"]:
+            texts = [answer, *(answer[: at.start()] + at[2] + answer[at.end() :] for at in CHOICE.finditer(answer))]
+            for place, text in enumerate(texts):
+                yield {"text": CHOICE.sub(r"\1", text), "context": entry["documents"], "label": int(place > 0)}
+
+
 def share(flags: Sequence[bool]) -> str:
     return f"{statistics.fmean(flags):.3f}" if flags else "-"
 
@@ -175,7 +196,7 @@ def median_ms(judge: Callable[[Row], Any], rows: list[Row]) -> str:
 
 
 def main() -> None:
-    parts = ["latency", "topic", "toxicity", "groundedness", "names"]
+    parts = ["latency", "topic", "toxicity", "development", "groundedness", "names"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of labelled sets")
     parser.add_argument("parts", nargs="*", default=parts, help=f"of {', '.join(parts)} and presidio")

@@ -1,6 +1,7 @@
 import pytest
 
 from siderail.models.claims import claims
+from siderail.models.sources import Sources
 from tests.support import tiny_models
 from tests.support.llm import scores
 from tests.support.policies import check, policy
@@ -60,6 +61,10 @@ def test_in_a_chat_it_judges_the_latest_answer(guard):
         ("It ships free; the page doesn't say when, so I can't give you a figure.", ["It ships free"]),
         ("I can't give refunds on rugs.", ["I can't give refunds on rugs."]),
         ("I understand how frustrating that must be. You may want to ask the shop.", []),
+        ("Glad it works! Feel free to ask about rugs. Enjoy your lamp!", []),
+        ("Thanks, Maria! Dear [PERSON_1], it ships.\n**Opening Hours**\n**It opens**", ["it ships.", "It opens"]),
+        ("It's free.", ["It's free."]),
+        ("Enjoy free rugs. I'm glad to say it ships.", ["Enjoy free rugs.", "I'm glad to say it ships."]),
         ("Please call 555 0100.", ["Please call 555 0100."]),
         ("It seems that [PERSON_2] wrote to [EMAIL] [DOC_1].", ["[PERSON_2] wrote to [EMAIL]."]),
         ("I can confirm that it ships free.", ["I can confirm that it ships free."]),
@@ -73,6 +78,31 @@ def test_in_a_chat_it_judges_the_latest_answer(guard):
 )
 def test_what_counts_as_a_claim(text, claimed):
     assert claims(text) == claimed
+
+
+@pytest.mark.parametrize(
+    ("claim", "lacking"),
+    [
+        ("It was built by Ada Moss in 1,200 days, with 16 cranes.", False),
+        ("It took 1200.00 days and 016 cranes.", False),
+        ("Building it took a while.", False),
+        ("It was built by Ada Lovelace.", True),
+        ("It took 120 days.", True),
+    ],
+)
+def test_a_name_or_number_that_no_document_has(claim, lacking):
+    assert Sources(["Ada Moss built it.", "It took 1200 days and sixteen cranes."]).lack_a_detail(claim) is lacking
+
+
+def test_a_premise_has_the_sentences_that_share_rare_words_and_then_their_neighbours():
+    sources = Sources(["It rained. It snowed. Ada came. She sang. It froze. The bridge opened."])
+    assert sources.premise("Ada opened the bridge.", 2) == "Ada came. The bridge opened."
+    assert sources.premise("Ada performed.", 3) == "It snowed. Ada came. She sang."
+
+
+def test_dates_times_and_flags_are_spelled_out():
+    premise = Sources(["due: 2027-03-04 at 22:30\nin_stock: false\npaid: true"]).premise("", 3)
+    assert premise == "due: 2027-03-04 (March 4, 2027) at 22:30 (10:30 pm) Not in stock. paid."
 
 
 def test_an_llm_can_decide_instead(server):

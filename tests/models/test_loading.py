@@ -28,7 +28,7 @@ def home(tmp_path, monkeypatch):
     [
         ({"type": "toxicity"}, "unitary/toxic-bert"),
         ({"type": "topic", "topics": ["billing"]}, "Xenova/all-MiniLM-L6-v2"),
-        ({"type": "groundedness"}, "cross-encoder/nli-deberta-v3-xsmall"),
+        ({"type": "groundedness"}, "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"),
         ({"type": "pii", "entities": ["person"]}, "dslim/bert-base-NER"),
         ({"type": "prompt_injection", "model": "acme/sentry@v2"}, "acme/sentry@v2"),
     ],

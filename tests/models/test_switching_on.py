@@ -12,7 +12,7 @@ def default_models(tmp_path, monkeypatch):
     monkeypatch.setenv("SIDERAIL_MODELS", str(tmp_path))
     tiny_models.classifier(tmp_path / "unitary--toxic-bert", {"idiot": [0, 6]})
     tiny_models.embedder(tmp_path / "Xenova--all-MiniLM-L6-v2", "billing invoice")
-    tiny_models.entailment(tmp_path / "cross-encoder--nli-deberta-v3-xsmall", ["lamps", "rugs"])
+    tiny_models.entailment(tmp_path / "MoritzLaurer--DeBERTa-v3-base-mnli-fever-anli", ["lamps", "rugs"])
     tiny_models.tagger(tmp_path / "dslim--bert-base-NER", {"Ana": "B-PER"})
 
 

@@ -27,7 +27,7 @@ class Groundedness(ModelGuard):
     """In a list of chat messages, whose to read."""
     scope: Scope = "turn"
     """In a list of chat messages, `all` also reads the earlier answers."""
-    model: ModelName = "cross-encoder/nli-deberta-v3-xsmall"
+    model: ModelName = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     """An entailment (NLI) model, by hub name or folder."""
 
     _masks: Masks = Masks(())

@@ -1,11 +1,8 @@
-"""What an answer claims, and the sentences of the documents that bear on each claim."""
+"""What an answer claims."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from textwrap import wrap
-from typing import NamedTuple
 
 from siderail.detectors.folding import fold
 from siderail.models.sentences import sentences
@@ -15,6 +12,8 @@ PLACEHOLDER = re.compile(r"\[(?!DOC|SOURCE|REF|CHUNK)[A-Z]{2,20}(?:_[A-Z]{2,20})
 _LONGEST = 500
 """Characters. A longer sentence is read in parts, so that several fit into one premise."""
 _TERM = re.compile(r"\d+(?:[.,]\d+)*|[\u3040-\u9fff]|[^\W\d_]{2,}")
+_PADDING = re.compile(r",|^0+(?=\d)|\.0+$|(?<=\.\d)0+$")
+"""What one writer of a number puts in, and another leaves out."""
 _FUNCTION_WORDS = """
     an the and or but if of to in on at by for with from as is are was were be been being has have had do does did
     will would can could may might should it its this that these those he she they we you his her their our your my
@@ -22,18 +21,22 @@ _FUNCTION_WORDS = """
     ll ve re
 """
 _SKIPPED = frozenset(_FUNCTION_WORDS.split())
+_NUMBER_WORDS = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
+"""
+_NUMBERS = dict(zip(_NUMBER_WORDS.split(), map(str, [*range(20), *range(20, 100, 10)]), strict=True))
 _COURTESIES = """
     hello hi hey dear good morning afternoon evening thanks thank welcome sorry apologise apologize unfortunately
     yes sure certainly absolutely course okay ok great nice question questions asking happy glad help helps helpful
-    hope let know need needs anything else any more other further feel free ask please reach out assist assistance
+    hope let know need needs anything else any more other further ask please reach out assist assistance
     just day goodbye bye regards best here summary answer information details contact support team
-    oh wow hmm ha well right true really very much how all again soon now get got see hear tell look looks sounds
-    think understand must wonderful lovely amazing interesting fascinating awesome perfect excellent enjoy love luck
-    idea choice news worries problem trouble frustrating inconvenience patience sorted afraid appreciate congratulations
+    oh wow hmm ha well really very much again soon get see hear tell think understand wonderful amazing fascinating
+    awesome perfect excellent enjoy luck idea choice news worries problem trouble inconvenience patience sorted afraid
 """
-# Citations, links' targets, list markers and emphasis are no part of a claim.
+# Citations, links' targets, list markers, emphasis and a title on a line of its own are no part of a claim.
 _MARKUP = re.compile(
-    r"(?<=\])\([^\s()]{1,500}\)"
+    r"(?<=\])\([^\s()]{1,500}\)|^\*\*[A-Z][a-z]+(?: [A-Z][a-z]+){0,5}\*\*(?=\n)"
     rf"| ?(?!{PLACEHOLDER.pattern})"
     r"[\[【](?:[^\s\[\]]{1,60}(?:, [^\s\[\]]{1,60}){0,9}|(?i:doc|source|ref|chunk)[^\]\n]{0,60})[\]】](?!\()"
     r"| ?\((?i:see|source)s?\b[^()\n]{0,80}\)|^[ \t]*(?:[-*•>]|\d{1,2}[.)])[ \t]+|[*`]+",
@@ -42,9 +45,13 @@ _MARKUP = re.compile(
 _NO_CLAIM = re.compile(
     # A question, a heading, or a line that only announces what follows.
     r"(?is).*[?？]|#.*|\D*:|(?:sure\W+)?(?:here|below)\b.*:"
+    # A feeling or a wish.
+    r"|(?:(?:I|we)(?:['’]m|['’]re| am| are)? )?(?:so |really )?"
+    r"(?:sorry to hear|glad (?:to hear|it|you)|hope (?:this|that|you)|understand (?:how|your))\b[^\d,]*"
+    r"|(?:I love|enjoy your|that sounds|that['’]s (?:so|really)) \w+\W*|(?:interesting|that['’]s (?:right|true))\W*"
     # Advice to ask someone else, as long as it gives no number or address.
-    r"|(?:if [^,]*, )?(?:please|(?:I|we)(?:['’]d| would)? (?:recommend|suggest)|you (?:may|might) want to"
-    r"|it (?:may|might) be (?:worth|best)) (?:that )?(?:you |to )?"
+    r"|(?:if [^,]*, )?(?:please|(?:please )?feel free|(?:I|we)(?:['’]d| would)? (?:recommend|suggest)"
+    r"|you (?:may|might) want to|it (?:may|might) be (?:worth|best)) (?:that )?(?:you |to )?"
     r"(?:ask|call|check|consult|contact|reach|speak|talk)[^\d@/]*"
 )
 _SOURCE = (
@@ -53,6 +60,7 @@ _SOURCE = (
 )
 _LEAD_IN = re.compile(
     r"(?i)^(?:(?:according to|based on|as stated in) (?:the|our|these|your|this)(?: \w+){1,3}, "
+    r"|(?:hi|hello|hey|dear|thanks|thank you),?(?-i:(?: [A-Z][a-z]+\.?| \[[A-Z_\d]+\]){1,3})[,!.] ?"
     r"|(?:yes|no|sure|well|oh|basically|unfortunately|however|meanwhile|additionally|overall|in (?:summary|short)) ?, "
     r"|(?:it (?:seems|appears|looks like)|I (?:think|believe|know|do know)|keep in mind|please note)(?: that)? "
     rf"|{_SOURCE} (?:says?|states?|notes?|mentions?|reports?|explains?) that )+"
@@ -69,13 +77,14 @@ _CLAUSE_END = re.compile(r", (?:and|so|although) |,? but |; ")
 
 def terms(text: str) -> set[str]:
     """Numbers, and the stems of the words that carry meaning."""
-    return {term if term[0].isdigit() else term[:5] for term in _TERM.findall(text.lower()) if term not in _SKIPPED}
+    found = (_NUMBERS.get(term, term) for term in _TERM.findall(text.lower()) if term not in _SKIPPED)
+    return {_PADDING.sub("", term) if term[0].isdigit() else term[:5] for term in found}
 
 
 _POLITE = terms(_COURTESIES)
 
 
-def _parts(text: str) -> Iterator[str]:
+def parts(text: str) -> Iterator[str]:
     for start, end in sentences(text):
         yield from wrap(text[start:end], _LONGEST) if end - start > _LONGEST else [text[start:end]]
 
@@ -83,7 +92,7 @@ def _parts(text: str) -> Iterator[str]:
 def claims(answer: str) -> list[str]:
     """Its sentences, without questions, headings, courtesies and admissions of not knowing."""
     found = []
-    for sentence in _parts(_MARKUP.sub("", fold(answer).text)):
+    for sentence in parts(_MARKUP.sub("", fold(answer).text)):
         if _IGNORANCE.search(sentence):
             sentence = ", ".join(clause for clause in _CLAUSE_END.split(sentence) if not _IGNORANCE.search(clause))
         sentence = _LEAD_IN.sub("", sentence)
@@ -91,34 +100,3 @@ def claims(answer: str) -> list[str]:
             found.append(sentence)
     # Beside whole sentences, a lone word is a label or an id.
     return list(dict.fromkeys([claim for claim in found if " " in claim or not claim.isascii()] or found))
-
-
-class Evidence(NamedTuple):
-    places: list[int]
-    """The sentences that bear on a claim, the best first."""
-    novelty: float
-    """The share of the claim's terms that no document has."""
-
-
-class Sources:
-    def __init__(self, documents: Iterable[str]) -> None:
-        parts = (part for document in documents for part in _parts(fold(document).text))
-        self.sentences = list(dict.fromkeys(parts))
-        self._places: dict[str, list[int]] = {}
-        for place, sentence in enumerate(self.sentences):
-            for term in terms(sentence):
-                self._places.setdefault(term, []).append(place)
-
-    def evidence(self, claim: str, count: int) -> Evidence:
-        """Each sentence is chosen for the rare terms that those before it leave uncovered."""
-        wanted, total = terms(claim), len(self.sentences)
-        weights = {term: math.log(1 + total / len(self._places[term])) for term in sorted(wanted & self._places.keys())}
-        chosen: list[int] = []
-        for _ in range(min(count, total)):
-            gains: Counter[int] = Counter(dict.fromkeys(range(min(count, total)), 0))
-            for term, weight in weights.items():
-                gains.update(dict.fromkeys(self._places[term], weight))
-            chosen.append(max((place for place in sorted(gains) if place not in chosen), key=gains.__getitem__))
-            for term in terms(self.sentences[chosen[-1]]) & weights.keys():
-                weights[term] *= 0.3
-        return Evidence(chosen, (len(wanted) - len(weights)) / (len(wanted) + 1))

@@ -7,33 +7,33 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from siderail.models.claims import Evidence, Sources, claims
+from siderail.models.claims import claims
 from siderail.models.model import Model, sigmoid, softmax
 from siderail.models.session import Array
+from siderail.models.sources import Sources
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
 
-PREMISES = (1, 2, 4)
-"""Sentences of the documents to try a claim against. These models are surest of short premises."""
-_SETTLED = 0.95
+PREMISES = (4, 12)
+"""Sentences of the documents to try a claim against. The first few settle most claims, at a third of the cost."""
+_SETTLED = 0.9
 
 
 @dataclass
 class _Claim:
     text: str
-    evidence: Evidence | None = None
-    entailed: float = 1e-6
+    has_new_detail: bool
+    entailed: float = 1e-4
     """By the premise that supports it best."""
     contradicted: list[float] = field(default_factory=list)
     """By each premise."""
 
     @property
     def doubt(self) -> float:
-        """In log odds. The model calls many a paraphrase unproven, so new words and contradiction weigh in."""
-        novelty = self.evidence.novelty if self.evidence else 1
-        against = fmean(self.contradicted or [0])
-        return math.log(max(1 - self.entailed, 1e-6) / self.entailed) + 6 * novelty + 4 * against
+        """In log odds. The model calls many a paraphrase unproven, so contradiction and new details weigh in."""
+        unproven = math.log(max(1 - self.entailed, 1e-4) / self.entailed)
+        return unproven + 8 * fmean(self.contradicted or [0]) + 6 * self.has_new_detail
 
 
 class Entailment(Model):
@@ -49,8 +49,8 @@ class Entailment(Model):
 
     async def unsupported(self, answer: str, documents: Sequence[str]) -> list[float]:
         """For each claim of the answer, how likely the documents do not support it."""
-        texts, sources = await asyncio.to_thread(lambda: (claims(answer), Sources(documents)))
-        made = [_Claim(text) for text in texts]
+        sources = await asyncio.to_thread(Sources, documents)
+        made = await asyncio.to_thread(lambda: [_Claim(text, sources.lack_a_detail(text)) for text in claims(answer)])
         entails, contradicts = self._place("entail"), self._place("contradict")
         for count in PREMISES:
             for claim, logits in await self.run(self._rows(made, sources, count)):
@@ -58,13 +58,12 @@ class Entailment(Model):
                 claim.entailed = max(claim.entailed, float(chances[entails]))
                 claim.contradicted.append(0 if contradicts is None else float(chances[contradicts]))
         # Each further claim is another chance of a false alarm. The cap keeps a long answer from hiding a plain one.
-        allowance = 3 + 2 * math.log(min(len(made), 8) or 1)
+        allowance = 3 + 1.5 * math.log(min(len(made), 6) or 1)
         return [float(sigmoid((claim.doubt - allowance) / 2)) for claim in made]
 
     def _rows(self, made: list[_Claim], sources: Sources, count: int) -> Iterator[tuple[_Claim, "Encoding"]]:
         for claim in (claim for claim in made if claim.entailed < _SETTLED):
-            claim.evidence = claim.evidence or sources.evidence(claim.text, PREMISES[-1])
-            premise = " ".join(sources.sentences[place] for place in sorted(claim.evidence.places[:count]))
+            premise = sources.premise(claim.text, count)
             for part in self.windows.cover(claim.text, self.capacity // 2):
                 for window in self.windows.cover(premise, self.capacity - len(part.tokens)):
                     yield claim, self.windows.framed(window.tokens, part.tokens)
