@@ -208,7 +208,7 @@ def test_json_is_written_back_as_it_came(text):
         ("1e999", "out of range"),
         ('{"a": 1, "a": 2}', "repeats a key"),
         ("[" * 101 + "]" * 101, "deeper than 100"),
-        ("[" * 50_000, "deeper than 100"),
+        ("[" * 50_000 + "]" * 50_000, "deeper than 100"),
         ("9" * 5000, "too many digits"),
         (b'"\xff"', "UTF-8"),
         ('"private', "character 0"),

@@ -156,7 +156,7 @@ class Check:
         nodes = list(dict.fromkeys(node for field in fields for node in self.locate(field)))
         if spoken is None:
             return nodes
-        within = self.document.below(spoken).union(*map(self.document.lineage, spoken))
+        within = self.document.below(spoken).union(*self.document.branches(spoken).values())
         return [node for node in nodes if node in within]
 
     def locate(self, field: str) -> list[int]:

@@ -7,6 +7,7 @@ value that it holds.
 
 from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any
 
 from siderail.engine import binary, embedded
@@ -125,9 +126,14 @@ class Document:
         """The node itself, or the string of the payload that it is written in."""
         return min(self._holders_of(node), default=node)
 
-    def top(self, node: int) -> int:
-        """The item or member of the payload itself that a node is in."""
-        return self.lineage(node)[0]
+    @cached_property
+    def tops(self) -> list[int]:
+        """For each node, the item or member of the payload itself that it is in."""
+        tops = list(range(len(self.parents)))
+        for parent, children in self.children.items():
+            if parent != ROOT:
+                tops[children.start : children.stop] = [tops[parent]] * len(children)
+        return tops
 
     def opened(self, node: int) -> int:
         """The node, or the value that its string holds."""
@@ -160,18 +166,25 @@ class Document:
             if node in self.children and (into_strings or self.holders.get(node) != node):
                 stack += reversed(self.children[node])
 
-    def lineage(self, node: int) -> list[int]:
-        """The way from the payload down to a node. These sort in the order the nodes are written."""
-        nodes = []
-        while node != ROOT:
-            nodes.append(node)
-            node = self.parents[node]
-        return nodes[::-1]
+    def branches(self, nodes: Iterable[int]) -> dict[int, list[int]]:
+        """The ways down to these nodes, as each container's children on them. A shared stretch is walked once."""
+        parents = self.parents
+        branches: dict[int, list[int]] = {}
+        seen = {ROOT}
+        for node in nodes:
+            while node not in seen:
+                seen.add(node)
+                branches.setdefault(parents[node], []).append(node)
+                node = parents[node]
+        return branches
 
     def pointer(self, node: int, renamed: dict[int, str] | None = None) -> str:
         """The JSON Pointer of a node of the payload itself."""
-        names = [renamed[step] if renamed and step in renamed else self.names[step] for step in self.lineage(node)]
-        return "".join(["/" + pointer_step(name) for name in names])
+        path = ""
+        while node != ROOT:
+            path = "/" + pointer_step(renamed[node] if renamed and node in renamed else self.names[node]) + path
+            node = self.parents[node]
+        return path
 
 
 def pointer_step(name: str | int | None) -> str:

@@ -93,11 +93,11 @@ class _Recall:
         document = self.view.document
         hits: dict[int, list[Hit]] = defaultdict(list)
         for hit in outcome.hits:
-            hits[document.top(hit.node)].append(hit)
+            hits[document.tops[hit.node]].append(hit)
         scores: dict[int, float] = defaultdict(float)
         for node, score in outcome.scores.items():
-            scores[document.top(node)] = max(scores[document.top(node)], score)
-        with_binary = {document.top(node) for node in document.binary}  # which each verdict has to report
+            scores[document.tops[node]] = max(scores[document.tops[node]], score)
+        with_binary = {document.tops[node] for node in document.binary}  # which each verdict has to report
         for index in self.new:
             message = document.children[ROOT][index]
             found = hits.get(message, ())

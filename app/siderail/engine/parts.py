@@ -17,8 +17,7 @@ def value_of(document: Document, node: int) -> Any:
 
 def with_values(document: Document, replacements: Mapping[int, Any]) -> Any:
     """The payload with other values at these nodes. A string of JSON that holds one is written anew."""
-    stale = {ROOT}.union(*map(document.lineage, replacements))
-    return _build(document, ROOT, replacements, stale)
+    return _build(document, ROOT, replacements, {ROOT, *document.branches(replacements)})
 
 
 def _build(document: Document, node: int, replacements: Mapping[int, Any], stale: set[int]) -> Any:

@@ -83,8 +83,17 @@ class Reading:
 
     def in_order(self, hits: list[Hit]) -> list[Hit]:
         """Sorted as they are written."""
-        lineage = self.document.lineage
-        return sorted(hits, key=lambda hit: (lineage(hit.node), not hit.in_key, hit.start))
+        if len(hits) < 2:
+            return hits
+        branches = self.document.branches([hit.node for hit in hits])
+        places: dict[int, int] = {}
+        stack = [ROOT]
+        while stack:
+            node = stack.pop()
+            places[node] = len(places)
+            if node in branches:
+                stack += sorted(branches[node], reverse=True)
+        return sorted(hits, key=lambda hit: (places[hit.node], not hit.in_key, hit.start))
 
     def labelled(self, wanted: Callable[[str], bool]) -> dict[int, str]:
         """The nodes that a wanted name stands for: as their key, or as the first half of a pair."""

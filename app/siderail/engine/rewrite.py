@@ -66,8 +66,8 @@ class Rewrite:
     def hide_keys(self, findings: Iterable[Finding]) -> None:
         """Put this rewrite's new keys into the paths of another guard's findings."""
         document = self._document
-        on_the_way = {node for key in self._keys for node in document.lineage(key)}
-        nodes = {(document.parents[node], pointer_step(document.names[node])): node for node in on_the_way}
+        branches = document.branches(self._keys).items()
+        nodes = {(parent, pointer_step(document.names[node])): node for parent, below in branches for node in below}
         for finding in findings:
             steps, node = finding.path.split("/"), ROOT
             for index in range(1, len(steps)):
@@ -95,15 +95,11 @@ class Rewrite:
                 target, lifted = self._lift(slot, edit)
                 outer[target].append(lifted)
         changed: dict[int, Any] = {}
-        stale: dict[int, list[int]] = defaultdict(list)  # each container to copy, with its changed children
         for (node, in_key), edits in outer.items():
             if not in_key:
                 text = document.texts.get(node) or document.values[node]
                 changed[node] = splice(text, sorted(edits, key=itemgetter(0, 1)))
-            for step in reversed(document.lineage(node)):
-                stale[document.parents[step]].append(step)
-                if len(stale[document.parents[step]]) > 1:
-                    break
+        stale = document.branches([node for node, _ in outer])  # each container to copy, with its changed children
         for node in sorted(stale, reverse=True):  # children before their parents
             copy = changed[node] = document.values[node].copy()
             for child in changed.keys() & stale[node]:
