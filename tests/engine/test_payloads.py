@@ -133,6 +133,11 @@ def test_text_cannot_pose_as_an_image(part):
     assert verdict.uninspected == []
 
 
+def test_many_images_below_a_long_key_give_a_short_verdict():
+    payload = {"k" * 10_000: ["data:image/png;base64,AAAA"] * 2000}
+    assert check(MASKS, payload).uninspected == [""]
+
+
 def stop(**options):
     return policy({"type": "regex", "pattern": "stop", **options})
 

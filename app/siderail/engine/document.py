@@ -18,6 +18,8 @@ from siderail.jsonio import MAX_VALUES, count_values
 ROOT = 0
 MAX_EMBEDDING = 8
 """JSON in a string in JSON in a string, and so on. Deeper than this it is read as plain text."""
+MAX_PATH_CHARACTERS = 10_000_000
+"""In one list of paths. Many values below one long key would otherwise make a verdict that grows as a square."""
 _NOTABLE = embedded.OPENERS | {"d", "-"}  # how JSON, a data URL and an option start
 _SHORTEST_OPAQUE = 256  # anything shorter that claims to be binary is still read
 
@@ -110,8 +112,17 @@ class Document:
         return False
 
     def members(self, node: int) -> dict[str, Any]:
+        """Of an object. Where its keys repeat, the last of each."""
         value = self.values[node]
-        return value if type(value) is dict else dict(value)
+        if type(value) is dict:
+            return value
+        if node not in self._members:
+            self._members[node] = dict(value)
+        return self._members[node]
+
+    @cached_property
+    def _members(self) -> dict[int, dict[str, Any]]:
+        return {}
 
     def holder(self, node: int) -> int | None:
         """The nearest string whose JSON this node is part of."""
@@ -185,6 +196,15 @@ class Document:
             path = "/" + pointer_step(renamed[node] if renamed and node in renamed else self.names[node]) + path
             node = self.parents[node]
         return path
+
+    def binary_paths(self) -> list[str]:
+        """Where they are too long to list, the payload's own path stands for them."""
+        paths, room = [], MAX_PATH_CHARACTERS
+        for node in dict.fromkeys(map(self.outermost, self.binary)):
+            paths.append(self.pointer(node))
+            if (room := room - len(paths[-1])) < 0:
+                return [""]
+        return paths
 
 
 def pointer_step(name: str | int | None) -> str:

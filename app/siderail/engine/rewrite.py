@@ -7,12 +7,11 @@ from typing import Any
 
 from siderail.contract import Finding
 from siderail.engine import embedded
-from siderail.engine.document import ROOT, Document, pointer_step
+from siderail.engine.document import MAX_PATH_CHARACTERS, ROOT, Document, pointer_step
 from siderail.engine.embedded import Numeral
 from siderail.engine.reading import Hit
 
 MAX_FINDINGS = 100_000
-MAX_PATH_CHARACTERS = 10_000_000
 
 Edit = tuple[int, int, str]
 Slot = tuple[int, bool]
@@ -44,7 +43,7 @@ class Rewrite:
         self._offsets: dict[Slot, embedded.Offsets] = {}
 
     def findings(self) -> list[Finding]:
-        """The first `MAX_FINDINGS`, and fewer if their paths are long, so that a verdict grows only linearly."""
+        """The first `MAX_FINDINGS`, and fewer if their paths are long."""
         if not self._document.children:  # one string
             return [Finding(kind, "", start, end) for _, _, start, end, kind in self._hits[:MAX_FINDINGS]]
         findings, room = [], MAX_PATH_CHARACTERS

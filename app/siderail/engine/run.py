@@ -113,9 +113,7 @@ class Run:
                 self.id, "allow", True, payload, modified, degraded, policy.name, policy.revision, results
             )
             if any([step.check.has_binary_parts for step in self.steps]):  # noqa: C419
-                document = self.check.document
-                paths = (document.pointer(document.outermost(node)) for node in document.binary)
-                verdict.uninspected = list(dict.fromkeys(paths))
+                verdict.uninspected = self.check.document.binary_paths()
             return verdict
         taken = step.result.action_taken
         decision: Decision = taken if taken == "reask" or taken == "pending" else "block"
