@@ -98,3 +98,18 @@ async def test_numbered_placeholders_agree_and_the_documents_use_up_no_number(se
 def test_a_masked_answer_is_compared_with_masked_documents(tmp_path, mask, answer, allowed):
     grounded = {"type": "groundedness", "model": tiny_models.entailment(tmp_path, ["email", "EMAIL", "PHONE"])}
     assert check(policy(mask, grounded), answer, "output", context={"documents": [MAIL]}).allowed is allowed
+
+
+@pytest.mark.parametrize(("documents", "sent"), [([MAIL], ["Write to [EMAIL]."]), (MAIL, "Write to [EMAIL].")])
+def test_a_service_gets_masked_documents_and_the_other_facts_as_they_are(server, documents, sent):
+    server.script({"allowed": True})
+    context = {"documents": documents, "user": "bob@example.com"}
+    check(policy(PII, {"type": "http", "url": server.url}), "It is so.", context=context)
+    assert [request.body["context"] for request in server.requests] == [context | {"documents": sent}]
+
+
+def test_a_service_that_masks_sees_nothing_that_an_earlier_mask_hides(server):
+    server.script(lambda request: {"allowed": True} if request.path == "/" else scores())
+    judged = policy(PII, {"type": "http", "url": server.url, "action": "mask"}, JUDGED, llm=server.llm)
+    assert check(judged, "It is so.", "output", context={"documents": [MAIL]}).allowed
+    assert ["ann@" in str(request.body) for request in server.requests] == [False] * 4

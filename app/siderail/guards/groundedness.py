@@ -1,24 +1,22 @@
-from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from siderail.contract import Position
 from siderail.engine.chat import Role, Scope
 from siderail.engine.check import Check
 from siderail.engine.document import Document
-from siderail.engine.guard import Guard
 from siderail.engine.options import Some
 from siderail.engine.outcome import Outcome
 from siderail.engine.reading import Reading
 from siderail.errors import CannotCheck
 from siderail.guards._judging import judge_groundedness, transcript
-from siderail.guards._shared.masks import Masks
+from siderail.guards._shared.masks import DocumentsGuard, documents_of
 from siderail.guards._shared.models import ModelGuard, ModelName
 from siderail.models.claims import PLACEHOLDER
 from siderail.models.entailment import Entailment
 
 
-class Groundedness(ModelGuard):
+class Groundedness(DocumentsGuard, ModelGuard):
     """Fails where `context.documents` do not support a sentence of the answer."""
 
     default_positions: ClassVar[tuple[Position, ...]] = ("output",)
@@ -30,19 +28,12 @@ class Groundedness(ModelGuard):
     model: ModelName = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     """An entailment (NLI) model, by hub name or folder."""
 
-    _masks: Masks = Masks(())
-
     @cached_property
     def _entailment(self) -> Entailment:
         return Entailment.load(self.model)
 
     def load(self) -> None:
         _ = self._entailment
-
-    def among(self, guards: Sequence[Guard]) -> Self:
-        copy = self.changed()
-        copy._masks = Masks(guards)
-        return copy
 
     async def inspect(self, check: Check) -> Outcome:
         values = await check.compute(lambda: [self.read(check).prose(), *_documents(check)])
@@ -60,10 +51,10 @@ class Groundedness(ModelGuard):
 
 
 def _documents(check: Check) -> list[Any]:
-    documents = check.context.get("documents")
+    documents = documents_of(check)
     if not Reading(Document(documents)).prose().strip():
         raise CannotCheck("bad_input", "the guard needs `context.documents` with their text, and the check has none")
-    return documents if isinstance(documents, list) else [documents]
+    return documents
 
 
 def _text(value: Any) -> str:

@@ -7,13 +7,14 @@ from siderail.errors import CannotCheck
 from siderail.guards._shared.covering import start
 from siderail.guards._shared.delegating import DelegatingGuard
 from siderail.guards._shared.endpoint import Endpoint, Url
+from siderail.guards._shared.masks import DocumentsGuard, documents_of
 from siderail.services.question import is_score
 from siderail.services.service import Service
 
 _LONGEST_REASON = 500
 
 
-class Http(Endpoint, DelegatingGuard):
+class Http(Endpoint, DelegatingGuard, DocumentsGuard):
     """Fails where a service of yours answers `{"allowed": false}`."""
 
     url: Url
@@ -34,12 +35,21 @@ class Http(Endpoint, DelegatingGuard):
             "policy": check.policy,
             "guard": self.name,
             "tool": request.tool,
-            "context": check.context,
+            "context": await self._context(check),
             "session": request.session,
             "call_id": request.call_id,
             "attempt": request.attempt,
         }
         return _outcome(await self._service.post(body, start(self.time_limit)))
+
+    async def _context(self, check: Check) -> dict[str, Any]:
+        """The application's facts as they are, and its documents as the policy masks them."""
+        if not (documents := check.context.get("documents")):
+            return check.context
+        if (key := (Http, self.name)) not in check.notes:
+            masked = await self._masks.apply(check, documents_of(check))
+            check.notes[key] = masked if isinstance(documents, list) else masked[0]
+        return {**check.context, "documents": check.notes[key]}
 
 
 def _outcome(reply: Any) -> Outcome:

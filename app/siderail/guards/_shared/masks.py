@@ -1,7 +1,7 @@
 """A policy's masks, for text that comes beside the payload and that no guard has seen."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
 
 from siderail.contract import POSITIONS, Position
 from siderail.detectors.exact import ExactValues
@@ -23,8 +23,8 @@ class Masks:
         self._numbered = any(guard.remembers for guard in masks)
         # What narrows a guard describes a payload. With `*`, a function or a service gets one value at a time.
         self._masks = [
-            (guard.changed(fields=["*"], when=None, reversible=False), positions[0])
-            for guard in masks
+            (guard.among(masks[:index]).changed(fields=["*"], when=None, reversible=False), positions[0])
+            for index, guard in enumerate(masks)
             if (positions := [position for position in _POSITIONS if position in (guard.positions or ())])
         ]
 
@@ -41,6 +41,22 @@ class Masks:
                     raise CannotCheck(cause, f"the guard {guard.name} could not mask the documents")
                 values = values if step.payload is NOTHING else step.payload
         return values
+
+
+class DocumentsGuard(Guard):
+    """A type that reads `context.documents`, or sends them out."""
+
+    _masks: Masks = Masks(())
+
+    def among(self, guards: Sequence[Guard]) -> Self:
+        copy = self.changed()
+        copy._masks = Masks(guard for guard in guards if guard is not self)
+        return copy
+
+
+def documents_of(check: Check) -> list[Any]:
+    documents = check.context.get("documents", [])
+    return documents if isinstance(documents, list) else [documents]
 
 
 def _numbered(check: Check, known: dict[str, str]) -> Any:
