@@ -18,6 +18,8 @@ class CannotCheck(Exception):
     def __init__(self, cause: Cause, message: str) -> None:
         super().__init__(message)
         self.cause = cause
+        self.usage: dict[str, int] = {}
+        """The tokens that were spent in vain."""
 
     @staticmethod
     def of(error: BaseException) -> "CannotCheck":

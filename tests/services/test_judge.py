@@ -97,6 +97,23 @@ def test_an_unclear_reply_is_an_error_and_is_not_kept(server, reply):
     assert check(guarded, "canary").allowed
 
 
+def test_the_tokens_of_an_unclear_reply_are_counted(server):
+    server.script(completion("Perhaps."))
+    [result] = check(judged(server), "text").results
+    assert result.metadata == {"cause": "bad_reply", "input_tokens": 100, "output_tokens": 20}
+
+
+def test_a_text_that_the_endpoint_filters_is_not_sent_again(server):
+    server.script(Reply({"error": {"code": "content_filter"}}, 400))
+    assert check(judged(server), "text").reason == "could not check: the judge's reply is a refusal"
+    assert len(server.requests) == 1
+
+
+def test_the_finish_reason_in_capitals(server):
+    server.script(completion(GOOD, "STOP"))
+    assert check(judged(server), "text").allowed
+
+
 @pytest.mark.parametrize(
     "content",
     [

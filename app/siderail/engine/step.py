@@ -77,7 +77,7 @@ class Step:
         failure = CannotCheck.of(error)
         self.result.errored = True
         self.result.message = str(failure)
-        self.result.metadata["cause"] = failure.cause
+        self.result.metadata.update(failure.usage, cause=failure.cause)
 
     async def follow(self, outcome: Outcome, acts: bool) -> None:
         result = self.result

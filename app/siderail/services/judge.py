@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from siderail import jsonio
+from siderail.errors import CannotCheck
 from siderail.services.cache import Cache
 from siderail.services.fence import fence
-from siderail.services.question import Answer, Question
+from siderail.services.question import Answer, Question, unclear
 from siderail.services.service import Call, Refused, Service
 
 _TOO_LONG = "the text seems not to fit the model's context; lower `llm.window_chars`"
@@ -39,7 +40,15 @@ class Judge:
 
     async def ask(self, question: Question, material: Mapping[str, str], call: Call) -> Answer:
         """Each piece of material is fenced under its name. Tokens are added to `call.usage`."""
-        call.usage = dict.fromkeys(_USAGE, 0) | call.usage
+        for direction in _USAGE:
+            call.usage.setdefault(direction, 0)
+        try:
+            return await self._recall_or_ask(question, material, call)
+        except CannotCheck as error:
+            error.usage = call.usage
+            raise
+
+    async def _recall_or_ask(self, question: Question, material: Mapping[str, str], call: Call) -> Answer:
         if self._cache is None:
             return await self._ask(question, material, call)
         key = self._cache.key(question.instructions, material)
@@ -62,6 +71,8 @@ class Judge:
             except Refused as refusal:
                 if refusal.status not in (400, 422):
                     raise
+                if b"content_filter" in refusal.body:  # as Azure OpenAI turns a text down
+                    raise unclear("is a refusal") from None
                 if (plainer := dialect.without(refusal.body)) == dialect:
                     hint = _TOO_LONG if b"context" in refusal.body else "check `llm.model` and `llm.params`"
                     raise Refused(refusal.status, refusal.body, hint) from None

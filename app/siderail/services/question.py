@@ -13,7 +13,7 @@ from siderail.services.fence import RULES
 Answer = Mapping[str, Any]
 """A reply's fields, without its reasoning: only numbers, and words that the question offered."""
 
-_FINISHED = (None, "", "stop", "eos", "eos_token", "end_turn", "stop_sequence")
+_FINISHED = ("", "stop", "eos", "eos_token", "end_turn", "stop_sequence")
 _CODE_BLOCK = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 
@@ -71,9 +71,10 @@ def _content(completion: Any) -> str:
             content = message.get("content")
         case _:
             raise unclear("is not a chat completion")
-    if message.get("refusal") or choice.get("finish_reason") == "content_filter":
+    ending = str(choice.get("finish_reason") or "").lower()
+    if message.get("refusal") or ending == "content_filter":
         raise unclear("is a refusal")
-    if choice.get("finish_reason") not in _FINISHED:
+    if ending not in _FINISHED:
         raise unclear("was cut off")
     if isinstance(content, list):  # parts, among which the model's thinking
         content = "".join(
