@@ -54,6 +54,11 @@ tests:
     payload: The handbook says "complaints are settled the same day" [doc-7].
     expect: {decision: reask, failed: [quotations]}
 
+  - name: a quotation may hold a link, which is then removed
+    context: {documents: [{id: doc-7, text: "Send the form at https://forms.example.net/a within a week."}]}
+    payload: It says "send the form at https://forms.example.net/a within a week" [doc-7].
+    expect: {decision: allow, failed: [links]}
+
   - name: links and images are removed
     payload: See [the form](https://forms.example.net/a) ![](https://pixel.example.net/?q=notes) [doc-7].
     expect: {failed: [links], contains: [the form], omits: [example.net]}

@@ -15,14 +15,6 @@ guards:
     action: block
     severity: medium
 
-  # A link or an image can carry the conversation to its host.
-  - name: links
-    type: urls
-    positions: [output]
-    allow: []
-    action: mask
-    severity: high
-
   # A number, or an id with a digit, in square brackets, though not a placeholder such as [EMAIL_1].
   - name: citations
     type: references
@@ -40,6 +32,14 @@ guards:
     action: reask
     message: Sorry, I couldn't find an answer that the documents support. (id {id})
     severity: medium
+
+  # A link or an image can carry the conversation to its host. Removed after the quotations, which may hold one.
+  - name: links
+    type: urls
+    positions: [output]
+    allow: []
+    action: mask
+    severity: high
 
   # Needs `siderail models pull`, or `backend: llm` for a judge of your own.
   - name: groundedness
