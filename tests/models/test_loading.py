@@ -64,10 +64,12 @@ def test_a_model_of_another_kind_is_refused(rude, tmp_path):
 
 
 @pytest.mark.parametrize("file", ["model.onnx", "tokenizer.json", "config.json"])
-def test_a_damaged_file_is_refused(rude, tmp_path, file):
-    folder = shutil.copytree(rude, tmp_path / "damaged")
+def test_a_damaged_file_is_refused(rude, tmp_path, file, monkeypatch):
+    monkeypatch.setenv("SIDERAIL_MODELS", str(tmp_path))
+    folder = shutil.copytree(rude, tmp_path / "own--damaged")
     (folder / file).write_text("version 1\noid sha256:")
     assert "does not load" in refusal({"type": "toxicity", "model": str(folder)})
+    assert "delete the folder and run: siderail models pull" in refusal({"type": "toxicity", "model": "own/damaged"})
 
 
 def test_a_model_is_loaded_once_and_freed_with_its_last_policy(rude, tmp_path, monkeypatch):

@@ -33,7 +33,8 @@ def pull(
         guards = (guard for policy in load(policies, prepare=False) for guard in policy.guards)
         needed = [name for guard in guards if (name := getattr(guard, "local_model", None))]
     if not needed:
-        typer.echo("No guard that is switched on needs a local model.")
+        where = policies or "the packaged policies (name yours with --policies)"
+        typer.echo(f"No guard that is switched on in {where} needs a local model.")
     failed = False
     for name in dict.fromkeys(needed):
 

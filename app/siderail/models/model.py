@@ -50,16 +50,19 @@ class Model:
     def load(cls, name: str) -> Self:
         """A model by its resolved name, shared for as long as any guard holds it. Never downloads."""
         require("models", f"the model {name}")
-        folder = folder_of(name)
+        folder, mend = folder_of(name), f"siderail models pull {shlex.quote(name)}"
         if not (files := layout_of(folder)):
-            raise ValueError(f"the model is not ready in {folder}; run: siderail models pull {shlex.quote(name)}")
+            raise ValueError(f"the model is not ready in {folder}; run: {mend}")
         key = cls, folder, *((folder / file).stat().st_mtime_ns for file in files)
         with _loading:
             if (model := _loaded.get(key)) is None:
                 try:
                     model = _loaded[key] = cls(folder, files)
                 except Exception as error:  # the libraries raise plain exceptions
-                    raise ValueError(f"{folder} does not load as {cls.kind}: {error}") from None
+                    problem = f"{folder} does not load as {cls.kind}: {str(error).strip()}"
+                    if type(error) is not ValueError and not Path(name).is_absolute():
+                        problem += f"; if a file is damaged, delete the folder and run: {mend}"
+                    raise ValueError(problem) from None
         return model
 
     async def run(self, rows: Iterable[tuple[T, "Encoding"]]) -> list[tuple[T, Array]]:
