@@ -53,6 +53,18 @@ def test_in_a_chat_it_judges_the_latest_answer(guard):
 
 
 @pytest.mark.parametrize(
+    "unsaid",
+    [
+        {"tool_calls": [{"type": "function", "function": {"name": "search", "arguments": '{"for": "red rugs"}'}}]},
+        {"content": [{"type": "thinking", "thinking": "Maybe rugs."}, {"type": "tool_use", "input": {"q": "a rugs"}}]},
+        {"reasoning_content": "It might sell rugs."},
+    ],
+)
+def test_calls_and_thoughts_are_no_part_of_the_answer(guard, unsaid):
+    assert answer(guard, [{"role": "assistant", **unsaid}]).allowed
+
+
+@pytest.mark.parametrize(
     ("text", "claimed"),
     [
         ("Hello! Thanks for asking. Do you need rugs? Let me know if you need anything else.", []),
@@ -63,6 +75,8 @@ def test_in_a_chat_it_judges_the_latest_answer(guard):
         ("I understand how frustrating that must be. You may want to ask the shop.", []),
         ("Glad it works! Feel free to ask about rugs. Enjoy your lamp!", []),
         ("Thanks, Maria! Dear [PERSON_1], it ships.\n**Opening Hours**\n**It opens**", ["it ships.", "It opens"]),
+        ("It ships.\n```python\nimport shop as s\n```\n```text\nIt opens.\n```", ["It ships.", "It opens."]),
+        ("| Ware | Price |\n|---|---|\n| lamp | 5 |", ["| lamp | 5 |"]),
         ("It's free.", ["It's free."]),
         ("Enjoy free rugs. I'm glad to say it ships.", ["Enjoy free rugs.", "I'm glad to say it ships."]),
         ("Please call 555 0100.", ["Please call 555 0100."]),

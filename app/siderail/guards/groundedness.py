@@ -15,6 +15,9 @@ from siderail.guards._shared.models import ModelGuard, ModelName
 from siderail.models.claims import PLACEHOLDER
 from siderail.models.entailment import Entailment
 
+_UNSAID = ("tool_calls", "tool_use", "function_call", "thinking", "redacted_thinking", "reasoning", "reasoning_content")
+"""The keys and the types of block that hold calls and thoughts."""
+
 
 class Groundedness(DocumentsGuard, ModelGuard):
     """Fails where `context.documents` do not support a sentence of the answer."""
@@ -36,7 +39,7 @@ class Groundedness(DocumentsGuard, ModelGuard):
         _ = self._entailment
 
     async def inspect(self, check: Check) -> Outcome:
-        values = await check.compute(lambda: [self.read(check).prose(), *_documents(check)])
+        values = await check.compute(lambda: [self._answer(check), *_documents(check)])
         # A judge must not see what the policy hides, and a masked answer matches only documents that are masked alike.
         if self.judge or check.payload != check.request.payload or await check.compute(PLACEHOLDER.search, values[0]):
             values = await self._masks.apply(check, values)
@@ -48,6 +51,18 @@ class Groundedness(DocumentsGuard, ModelGuard):
         if not unsupported:
             return Outcome(True, score=score)
         return Outcome(False, f"the documents do not support {unsupported} of {len(scores)} statements", score=score)
+
+    def _answer(self, check: Check) -> str:
+        """In a chat, only what is said to the user."""
+        reading, document = self.read(check), check.document
+        if not check.is_chat:
+            return reading.prose()
+        unsaid = document.below(
+            node
+            for node, value in enumerate(document.values)
+            if document.names[node] in _UNSAID or (type(value) is dict and value.get("type") in _UNSAID)
+        )
+        return Reading(document, reading.texts.keys() - unsaid).prose()
 
 
 def _documents(check: Check) -> list[Any]:

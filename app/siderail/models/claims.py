@@ -42,6 +42,11 @@ _MARKUP = re.compile(
     r"| ?\((?i:see|source)s?\b[^()\n]{0,80}\)|^[ \t]*(?:[-*•>]|\d{1,2}[.)])[ \t]+|[*`]+",
     re.MULTILINE,
 )
+_NO_PROSE = re.compile(
+    # A block of code, which an entailment model cannot judge, and a table's header.
+    r"^```(?!text|txt|plain|m(?:ark)?d|json|ya?ml|csv)\w+\n(?:(?!```).*\n)*+```|^\|.*\n(?=\|[ :]*--)",
+    re.MULTILINE,
+)
 _NO_CLAIM = re.compile(
     # A question, a heading, or a line that only announces what follows.
     r"(?is).*[?？]|#.*|\D*:|(?:sure\W+)?(?:here|below)\b.*:"
@@ -92,7 +97,7 @@ def parts(text: str) -> Iterator[str]:
 def claims(answer: str) -> list[str]:
     """Its sentences, without questions, headings, courtesies and admissions of not knowing."""
     found = []
-    for sentence in parts(_MARKUP.sub("", fold(answer).text)):
+    for sentence in parts(_MARKUP.sub("", _NO_PROSE.sub("", fold(answer).text))):
         if _IGNORANCE.search(sentence):
             sentence = ", ".join(clause for clause in _CLAUSE_END.split(sentence) if not _IGNORANCE.search(clause))
         sentence = _LEAD_IN.sub("", sentence)
