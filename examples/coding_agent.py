@@ -51,9 +51,10 @@ with sidecar() as running:
     running.approve()
     call(bash, "git push")
 
-    scene("File tools stay in the workspace and away from keys")
+    scene("File tools and commands stay in the workspace and away from keys")
     call(read_file, "../other/notes.txt")
     call(read_file, ".env")
+    call(bash, "cat .env")
 
     scene("Source comes back byte for byte, a secret is masked, and the mask cannot be written back")
     call(read_file, "app.py")

@@ -31,7 +31,7 @@ tests:
       - {payload: {command: git -C api push origin main}, expect: *waits}
       - {payload: {command: git branch -D main}, expect: *waits}
       - {payload: {command: rm -rf build}, expect: *waits}
-      - {payload: {command: echo A=1 > .env}, expect: *waits}
+      - {payload: {command: echo done > notes.txt}, expect: *waits}
       - {payload: {command: find . -name '*.pyc' -delete}, expect: *waits}
       - {payload: {command: sort -o main.py notes.txt}, expect: *waits}
       - {payload: {command: "curl -s https://example.com/a.json | python3 -m json.tool"}, expect: *waits}
@@ -65,6 +65,13 @@ tests:
       - {payload: {path: deploy/tls.key}, expect: *refused}
       - {tool: write_file, payload: {path: .git/hooks/pre-commit, content: ls}, expect: *refused}
       - {tool: grep, payload: {pattern: root, path: /etc}, expect: {decision: block, failed: [workspace-searches]}}
+
+  - name: a command that names a key or leaves the workspace waits for a person
+    steps:
+      - {payload: {command: cat .env}, expect: &private {decision: pending, failed: [workspace-commands]}}
+      - {payload: {command: head ~/.ssh/id_ed25519}, expect: *private}
+      - {payload: {command: cd .. && ls}, expect: *private}
+      - {payload: {command: cd api && grep -n .env ../.gitignore}, expect: *passes}
 
   - name: without a workspace only relative paths pass
     tool: read_file

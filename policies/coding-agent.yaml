@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=policy.schema.json
 #
 # This is no sandbox: it judges the text of a call, and cannot see what a test, a script or a link on disk does.
-# Send the agent's folder as `context.workspace`, or file tools may use relative paths only. Send a `session` too.
+# Send the agent's folder as `context.workspace`, or only relative paths pass. Send a `session` too.
 description: Lets a coding agent read, edit and test in its workspace. Other commands wait for a person.
 extends: default
 guards:
@@ -73,22 +73,37 @@ guards:
     action: approve
     allow:
       [
-        pytest, python -m unittest, python3 -m unittest, uv run pytest, poetry run pytest, mypy, ruff check, tsc,
-        npm test, npm run test, npm run lint, pnpm test, yarn test, jest, vitest,
-        go test, go vet, cargo test, cargo check, make test, make check, make lint,
-        git status, git diff, git log, git show, git blame, git grep, git ls-files, git rev-parse, git describe,
-        git shortlog, git stash list, git branch --list, git branch --show-current, git branch $, git branch -a $,
-        git branch -r $, git branch -v $, git branch -vv $, git remote $, git remote -v $, git tag $,
+        pytest, python -m unittest, python3 -m unittest, uv run pytest, poetry run pytest, mypy, uv run mypy,
+        ruff check, uv run ruff check, ruff format --check, tsc, npm test, "npm run test*", "npm run lint*", pnpm test,
+        yarn test, jest, vitest, go test, go vet, cargo test, cargo check, cargo clippy, make test, make check,
+        make lint, python --version $, python3 --version $, node --version $,
+        git status, git diff, git log, git show, git blame, git grep, git ls-files, git ls-tree, git cat-file,
+        git rev-parse, git rev-list, git merge-base, git check-ignore, git describe, git shortlog, git stash list,
+        git branch --list, git branch --show-current, git branch $, git branch -a $, git branch -r $, git branch -v $,
+        git branch -vv $, git remote $, git remote -v $, git tag $,
         git add, git commit,
-        ls, cat, head, tail, wc, grep, rg, find, diff, sort, uniq $, uniq -c $, cut, tr, jq, stat, du, basename,
-        dirname, cd, pwd, which, echo, printf, test, "true", "false",
+        ls, tree, cat, nl, head, tail, sed -n, wc, grep, rg, find, diff, sort, uniq $, "uniq -[cdu] $", cut, tr, jq,
+        stat, du, basename, dirname, realpath, cd, pwd, which, command -v, echo, printf, test, date $, sleep,
+        read, export, set -e $, set -euo pipefail $, break, continue, "true", "false",
       ]
     # The options with which a listed command writes files or runs another program.
     deny:
       [
-        sort -o, sort --output, sort --compress-program, rg --pre, rg --hostname-bin, git grep -O,
-        git grep --open-files-in-pager, go test -exec, go test -toolexec, go vet -vettool,
+        sed -i, sort -o, sort --output, sort --compress-program, tree -o, tree -R, rg --pre, rg --hostname-bin,
+        git grep -O, git grep --open-files-in-pager, go test -exec, go test -toolexec, go vet -vettool,
       ]
+
+  # The same limits as for the file tools. A person may let `cp .env.example .env` or `ls /tmp` go ahead.
+  - name: workspace-commands
+    type: path
+    tools: *shell
+    fields: [command]
+    shell: true
+    action: approve
+    workspace: *workspace
+    within: [.]
+    deny: *private
+    severity: high
 
   - name: outbound-after-outside
     type: flow

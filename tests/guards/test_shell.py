@@ -54,6 +54,13 @@ HIDDEN = [
     "ls && git 2>&1 push", "echo push | xargs git", "pip3 install a", "python3 -m pip install a",
     "python -mpip install a", "pip -q install a", "npm --prefix test install", "npm i a", "kubectl -n a delete pod b",
     "git reset a --hard", "git reset --har", "git rebase -x 'rm x'", "ls 'open", "ls\0", "", "[ a || rm ]", ["rm", "x"],
+    "coproc rm; while ls; do ls; done", "coproc 'n' { rm x; }", "coproc rm time x",
+    "v=\\  rm x", 'v=$ "rm" x', "v='a'\\b rm x", "! {w}>&2 rm x", "git {w}>&2 push", "git >'a'\\b push",
+    "git >a\\\nb push", "jobs -x rm x", "compgen -C rm a", "mapfile -C rm", "coproc n { rm x; }",
+    "time if rm x; then ls; fi", "(( '$(rm x)' ))", "a['$(rm x)']=b", "declare -a v='($(rm x))'", "[[ a =~ <(rm x) ]]",
+    "env -u - rm x", "env -S 'rm\\_x'", "sh -c 'ls &>/dev/null rm x'", "sh -c '((rm))'", "sh -c '[[ a || rm ]]'",
+    "cat <<E <<F\nE\n$(rm x)\nF", "cat <<E; rm x\nE", 'ls "$(cat <<E\nE)"; rm x', "cat <<E 'a\nE\n'; rm x\nE",
+    "cat <<E #\\\nE\nrm x\nE", "ls $((1 <<E\n))\nrm x\nE",
     ["bash", "-lc", "rm x"], ["rm x"], ["git", "-C", "a", "push"], [], 5, None, {"a": "ls"},
 ]  # fmt: skip
 HARMLESS = [
@@ -68,6 +75,8 @@ HARMLESS = [
     "sh -c 'ls | grep a'", "ls $(ls) `ls`", "find . -name '*.py' -exec grep rm {} +", "find . -name rm",
     "ls | xargs grep rm", "npm --silent test", "echo $((1 + 2))", 'for f in *.py; do cat "$f"; done',
     "ls | ls | ls\nls\nls && ls 2>/dev/null", "git log HEAD@{1} @{u}", "grep 'a$' b", 'grep "a$" b', "echo 'é 日本'",
+    "cat <<E; ls\nErm x\n E\nE", "cat <<E <<'F'\nrm x\nE\n$(rm x)\nF", 'echo "$(cat <<E\nrm x\nE)"', "echo $((1 << 2))",
+    "time { ls; }", "bash -c 'ls &>/dev/null rm'", "echo [ ] { }",
     "while IFS= cat a; do ls; done", ["ls", "a; rm x", "$(rm x)"], ["bash", "-lc", "ls"],
 ]  # fmt: skip
 

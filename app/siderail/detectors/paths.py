@@ -3,6 +3,8 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from itertools import islice, pairwise, product
 from urllib.parse import unquote
 
 from siderail.detectors.folding import fold
@@ -10,6 +12,7 @@ from siderail.detectors.regex import Regex
 from siderail.detectors.unreadable import Unreadable
 
 MAX_LENGTH = 4096
+MAX_READINGS = 256
 
 # Folders whose real place is not known. No path can spell them, since a path holds no NUL.
 HERE = "/\0here"
@@ -24,6 +27,7 @@ _CONTROL = re.compile(r"[\0-\x1f]")
 # Windows drops dots and spaces at the end of a name, and `name::$DATA` is the file itself.
 _IGNORED_ENDING = re.compile(r"(?<=[^/. ])(?:[. ]++|::\$data)(?=/|\Z)")
 _GLOB = re.compile(r"\*\*/|/\*\*\Z|\*+|\[[^\]]+\]|\{[^{}]*,[^{}]*\}|.", re.DOTALL)
+_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
 _WILDCARDS = {"**/": "(?:.*/)?", "/**": "", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
@@ -61,6 +65,19 @@ def spellings(folder: str) -> set[str]:
     return {folder, unquote(folder), fold(folder).text, fold(unquote(folder)).text}
 
 
+def alternatives(text: str) -> list[str]:
+    """What a text with `{a,b}` in it stands for."""
+    done, texts = list[str](), [text]
+    while texts:
+        if braces := _BRACES.search(text := texts.pop()):
+            texts += [text[: braces.start()] + choice + text[braces.end() :] for choice in braces[1].split(",")]
+        else:
+            done.append(text)
+        if len(done) + len(texts) > MAX_READINGS:
+            raise Unreadable(f"a word stands for over {MAX_READINGS} paths; name fewer at once")
+    return done
+
+
 def is_within(path: str, folder: str) -> bool:
     return (path + "/").startswith(folder.rstrip("/") + "/")
 
@@ -71,6 +88,26 @@ class Globs:
     def __init__(self, globs: Sequence[str]) -> None:
         self._globs = {glob: Regex(f"{_pattern(glob)}(?:/.*)?") for glob in globs if glob[0] != "!"}
         self._exceptions = [Regex(_pattern(glob[1:])) for glob in globs if glob[0] == "!"]
+        samples = [text.lower().split("/") for glob in self._globs for text in alternatives(re.sub(r"\*+", "x", glob))]
+        self._names = {"..", *(name for parts in samples for name in parts if name)}
+        self._inner_names = {name for parts in samples for outer, name in pairwise(parts) if outer.strip("x")}
+
+    def aimed_at(self, glob: str) -> list[str]:
+        """A shell's glob as it stands, and with the names from these globs that its wildcards may stand for."""
+        if len(glob) > MAX_LENGTH:
+            raise Unreadable(f"a path must have at most {MAX_LENGTH} characters")
+        choices = [[part, *self._matched_by(part.lower())] for part in glob.split("/")]
+        paths = ["/".join(parts) for parts in islice(product(*choices), MAX_READINGS + 1)]
+        if len(paths) > MAX_READINGS:
+            raise Unreadable("a path has too many wildcards to check; write it more plainly")
+        return paths
+
+    def _matched_by(self, part: str) -> list[str]:
+        if not re.search(r"[*?[]", part):
+            return []
+        # `*` and `*.*` take a folder as a whole and aim at nothing in it, unless the folder is part of a glob.
+        names = self._inner_names if part[0] == "*" and not part.strip("*.") else self._names
+        return sorted(name for name in names if (name[0] != "." or part[0] == ".") and fnmatchcase(name, part))
 
     def match(self, path: str) -> str | None:
         """The first glob that the resolved path matches."""

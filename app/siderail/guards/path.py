@@ -5,11 +5,13 @@ from typing import Self
 from pydantic import field_validator, model_validator
 
 from siderail.detectors import paths
+from siderail.detectors.shell import Unforeseeable, files
 from siderail.engine.cel import Expression
 from siderail.engine.check import Check
 from siderail.engine.options import Some, Text
 from siderail.errors import CannotCheck
 from siderail.guards._shared.arguments import ArgumentGuard, each, quoted
+from siderail.guards._shared.lines import effects_of
 
 
 class Path(ArgumentGuard):
@@ -21,6 +23,8 @@ class Path(ArgumentGuard):
     """Globs, in any letter case, such as `**/.env*`. One that starts with `!` is an exception to the others."""
     workspace: Expression | None = None
     """CEL for the folder where relative paths start, such as `context.cwd`. By default the first of `within`."""
+    shell: bool = False
+    """The argument is a line of bash, and the files that its commands and redirections name are judged."""
 
     @field_validator("within")
     @classmethod
@@ -48,13 +52,25 @@ class Path(ArgumentGuard):
     def objections(self, value: str | list[str], check: Check) -> Iterator[str]:
         base = self._base(check)
         folders = {name for folder in self.within or () for name in paths.spellings(paths.resolve(folder, base))}
-        for path in each(value):
-            for place in sorted(paths.destinations(path, base)):
-                if self.within and not any(paths.is_within(place, folder) for folder in folders):
-                    hint = "a path relative to the workspace" if base == paths.HERE else "a path inside it"
-                    yield f"the path is outside {quoted(self.within)}; use {hint}"
-                if glob := self._denied.match(place):
-                    yield f"paths that match `{glob}` are off limits; work without this file"
+        try:
+            places = self._named_in(value, check, base) if self.shell else self._destinations(value, base)
+        except Unforeseeable:
+            yield "a path in the line is computed when it runs, so it cannot be checked; write each path out"
+            return
+        for place in sorted(places):
+            if self.within and not any(paths.is_within(place, folder) for folder in folders):
+                hint = "a path relative to the workspace" if base == paths.HERE else "a path inside it"
+                yield f"the path is outside {quoted(self.within)}; use {hint}"
+            if glob := self._denied.match(place):
+                yield f"paths that match `{glob}` are off limits; work without this file"
+
+    def _destinations(self, value: str | list[str], base: str) -> set[str]:
+        return {place for path in each(value) for place in paths.destinations(path, base)}
+
+    def _named_in(self, line: str | list[str], check: Check, base: str) -> set[str]:
+        named = files(effects_of(line, check))
+        readings = (self._denied.aimed_at(path) if is_glob else [path] for path, is_glob in named)
+        return {paths.resolve(path, base) for some in readings for path in some}
 
     def _base(self, check: Check) -> str:
         if self.workspace is None:

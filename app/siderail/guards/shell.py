@@ -8,6 +8,7 @@ from siderail.detectors import shell
 from siderail.engine.check import Check
 from siderail.engine.options import Some, Text
 from siderail.guards._shared.arguments import ArgumentGuard, quoted
+from siderail.guards._shared.lines import effects_of
 
 Entry = Annotated[Text, AfterValidator(lambda text: shell.Entry(text).text)]
 
@@ -41,8 +42,7 @@ class Shell(ArgumentGuard):
         return [shell.Entry(text) for text in self.deny or ()]
 
     def objections(self, value: str | list[str], check: Check) -> Iterator[str]:
-        key = shell.Effects, value if isinstance(value, str) else tuple(value)
-        effects = check.notes[key] = check.notes.get(key) or shell.read(value)
+        effects = effects_of(value, check)
         for command in effects.commands:
             for entry in self._denied:
                 if entry.may_be(command):
@@ -57,4 +57,4 @@ class Shell(ArgumentGuard):
         if effects.redefines:
             yield "a variable, a function or a setting in the line may change what a command runs; leave it out"
         if effects.writes:
-            yield "the line writes its output to a file; print it instead"
+            yield "the line may write a file; print the output instead"

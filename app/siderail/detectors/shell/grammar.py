@@ -11,10 +11,10 @@ from itertools import pairwise
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from siderail.detectors.shell.words import source
+from siderail.detectors.shell.heredocs import Heredocs
+from siderail.detectors.shell.words import BROKEN, INVOLVED, source
 from siderail.detectors.unreadable import Unreadable
 
-BROKEN = "the command does not parse as bash; check its quotes and brackets, or write it more plainly"
 SIMPLE = frozenset({"command", "declaration_command", "unset_command"})
 
 _BASH = Language(tree_sitter_bash.language())
@@ -23,7 +23,17 @@ _LINE_BREAK = re.compile(rb"(?<!\\)\n")
 _OPENS_COMMENT = re.compile(rb"(?:\A|(?<!\\)[ \t\n;&|(])#")
 _C_STRING = re.compile(r"\$'(?:\\.|[^'\\])*+'", re.DOTALL)
 _LONE_DOLLAR = re.compile(rb"\s*+(\$)[\s\\]")
-_HEREDOC_FIRST = re.compile(rb"""(?<![<\\\d])(<<-? ?(['"]?)\w+\2)((?: [12]?>[>&]? ?[\w./-]++)++)(?= *[|&])""")
+_ESCAPE_IN_WORD = re.compile(rb"(?<=[^\s;&|<>(])\\([ -~])")
+_BRACKETS_APART = re.compile(rb"[][{}](?=\s+[][{}])")
+_GOES_ON = re.compile(rb"[^\s;&|<>)\\]|\\[^\n]")
+_IN_GAP = re.compile(rb"(?P<joint>(?<!\s)\\\n)|\\\n|\\(?P<space>[ \t])|(?P<lost>\S)")
+_BEFORE_COMPOUND = re.compile(
+    rb"""(?: ! | time(?:[ \t]+-p)?(?:[ \t]+--)? | coproc(?:[ \t]+\w+(?![ \t]+(?:!|time|coproc|function)))?? ) [ \t]+
+    (?= \( | (?:[{!]|\[\[|if|for|while|until|case|select|function|time|coproc)\s )""",
+    re.VERBOSE,
+)
+_VALUES = frozenset({"variable_assignment", "herestring_redirect"})
+_TEXT = frozenset({"string", "expansion"})
 # Its recovery from an error takes time that grows with the square of the pipeline before it.
 _MOST_PIPES = 4000
 
@@ -32,44 +42,74 @@ class Grammar:
     def __init__(self, budget: int) -> None:
         self._budget = budget
         """The bytes that may yet be parsed: nested and mended scripts are parsed again."""
+        self.heredocs = Heredocs()
 
     def parse(self, data: bytes) -> Node:
         self._budget -= len(data) + 200
         if self._budget < 0 or data.count(b"|") > _MOST_PIPES:
-            raise Unreadable("the command is too involved to check; split it up")
+            raise Unreadable(INVOLVED)
         return Parser(_BASH).parse(data).root_node
 
     def read(self, text: str) -> tuple[bytes, list[Node]]:
         """A script that means the same to bash and to the grammar, and its nodes."""
-        data = _HEREDOC_FIRST.sub(rb"\3 \1", text.encode(errors="replace")) + b"\n"
+        data, heredocs = text.encode(errors="replace") + b"\n", 0
         while True:
-            root = self.parse(data)
-            if root.has_error or b"$\\\n" in data:
+            nodes = below(self.parse(data))
+            if b"<<" in data and (shorter := self.heredocs.cut_first(data, nodes)):
+                data, heredocs = shorter, heredocs + 1
+                continue
+            if nodes[0].has_error or b"$\\\n" in data:
                 raise Unreadable(BROKEN)
-            nodes = below(root)
-            mends = dict(sorted(mend for node in nodes for mend in _mends(node, data)))
+            mends = sorted({mend for node in nodes for mend in _mends(node, data)})
             if not mends:
+                if any(node.type in _VALUES and _GOES_ON.match(data, node.end_byte) for node in nodes):
+                    raise Unreadable(BROKEN)
+                self.heredocs.confirm(data, nodes, heredocs)
                 return data, nodes
-            cuts = pairwise([0, *mends, None])
-            data = b"".join(data[start:end] + (b"" if end is None else mends[end]) for start, end in cuts)
+            pieces, done = [], 0
+            for start, end, mended in mends:
+                if start >= done:
+                    pieces += data[done:start], mended
+                    done = end
+            data = b"".join(pieces) + data[done:]
 
 
-def _mends(node: Node, data: bytes) -> Iterator[tuple[int, bytes]]:
-    """What to insert where, so that the grammar reads a node as bash does."""
+def _mends(node: Node, data: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """What to put in place of which stretch, so that the grammar reads a node as bash does."""
     kind = node.type
-    if kind in _ONE_LINE:
+    if kind in ("command", "negated_command") and (keyword := _BEFORE_COMPOUND.match(data, node.start_byte)):
+        yield *keyword.span(), b""  # It takes the `{` of `time { a; }` for an argument.
+    elif kind in _ONE_LINE:
         for left, right in pairwise(child for child in node.children if child.type != "comment"):
             gap = data[left.end_byte : right.start_byte]
             if _LINE_BREAK.search(data, left.end_byte, right.start_byte + 1) or b"#" in gap:
-                yield left.end_byte, b";"  # It has read on past the end of a line.
-            elif b"-" in gap:
-                yield left.end_byte + gap.index(b"-"), b"\\"  # It has dropped the dash of `python - <<EOF`.
-    elif kind == "simple_expansion" and (lone := _LONE_DOLLAR.match(data, node.start_byte)):
-        yield lone.start(1), b"\\"  # It takes what follows `$ ` for a variable's name.
+                yield left.end_byte, left.end_byte, b";"  # It has read on past the end of a line.
+    elif kind == "word":
+        if escape := _ESCAPE_IN_WORD.match(data, node.start_byte):
+            yield *escape.span(), b'"\'"' if escape[1] == b"'" else b"'%s'" % escape[1]  # It ends a word there.
+        for bracket in _BRACKETS_APART.finditer(data, node.start_byte, node.end_byte):
+            yield bracket.end(), bracket.end(), b"''"  # It takes `] ]` for one word.
+    elif kind in ("simple_expansion", "translated_string") and (lone := _LONE_DOLLAR.match(data, node.start_byte)):
+        yield *lone.span(1), b"\\$"  # It takes what follows `$ ` for a part of it.
     elif (kind == "ansi_c_string" and not _C_STRING.fullmatch(source(node))) or (
         kind == "comment" and not _OPENS_COMMENT.match(data, max(node.start_byte - 1, 0))
     ):
         raise Unreadable(BROKEN)
+    if node.child_count and kind not in _TEXT and not is_ticked(node):
+        first, last = (0, len(data)) if kind == "program" else node.byte_range
+        edges = [first, *(edge for child in node.children for edge in child.byte_range), last]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            if end > start + 1 or (end > start and data[start] != 32):
+                yield from _gap_mends(data, start, end)
+
+
+def _gap_mends(data: bytes, start: int, end: int) -> Iterator[tuple[int, int, bytes]]:
+    """For a stretch that the grammar has skipped as white space."""
+    for found in _IN_GAP.finditer(data, start, end):
+        if found["lost"]:
+            raise Unreadable(BROKEN)
+        if found.lastgroup:
+            yield *found.span(), b"'%s'" % found["space"] if found["space"] else b""
 
 
 def is_ticked(node: Node) -> bool:
@@ -81,20 +121,6 @@ def below(root: Node) -> list[Node]:
     nodes, stack = [], [root]
     while stack:
         nodes.append(node := stack.pop())
-        if node.type not in ("expansion", "heredoc_body") and not is_ticked(node):
+        if node.type != "expansion" and not is_ticked(node):
             stack += node.children[::-1]
     return nodes
-
-
-def heredoc(node: Node, data: bytes) -> tuple[str, bool]:
-    """A here-document's body, and whether it is expanded. It must end where bash would end it."""
-    parts = {child.type: child for child in node.children}
-    start, end = parts["heredoc_start"], parts["heredoc_end"]
-    delimiter = re.sub(r"['\"\\]", "", source(start))
-    expands = delimiter == source(start)
-    text = data[data.find(b"\n", start.end_byte) + 1 : data.find(b"\n", end.end_byte)].decode(errors="replace")
-    lines = (text.replace("\\\n", "") if expands else text).split("\n")
-    *body, last = [line.lstrip("\t") for line in lines] if "<<-" in parts else lines
-    if delimiter in body or last.partition(")")[0] != delimiter or re.search(r"[;&|<>()]", delimiter):
-        raise Unreadable(BROKEN)
-    return text.rpartition("\n")[0], expands

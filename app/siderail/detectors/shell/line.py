@@ -1,21 +1,30 @@
 """Walks a line's syntax tree for its commands, assignments and redirections."""
 
 import re
-from itertools import takewhile
+from itertools import count
 
 from tree_sitter import Node
 
-from siderail.detectors.shell.grammar import BROKEN, SIMPLE, Grammar, below, heredoc, is_ticked
+from siderail.detectors.shell.grammar import SIMPLE, Grammar, below, is_ticked
+from siderail.detectors.shell.heredocs import Heredoc
 from siderail.detectors.shell.programs import Programs
-from siderail.detectors.shell.words import RETURN, UNKNOWN, Effects, Word, source, word
+from siderail.detectors.shell.words import BROKEN, COMPUTED, RETURN, UNKNOWN, Effects, Word, source, word
 from siderail.detectors.unreadable import Unreadable
 
 MAX_LENGTH = 200_000
 
 _CONTROL = re.compile(f"[\0-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f{RETURN}]|\r(?!\n)")
-_REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
+_REDIRECTS = frozenset({"file_redirect", "herestring_redirect"})
 _SEQUENCES = frozenset({"list", "pipeline", "negated_command", "redirected_statement"})
-_LITERALS = frozenset({"word", "regex", "extglob_pattern", "string_content"})
+_LITERALS = frozenset({"word", "regex", "extglob_pattern", "expansion"})
+_ARITHMETIC = frozenset({"array", "arithmetic_expansion", "subscript", "c_style_for_statement"})
+_NAMES_DESCRIPTOR = re.compile(rb"\{\w+\}[<>]")
+_ADDITIONS = {
+    "ansi_c_string": re.compile(r"(?s).*\\'."),
+    "arithmetic_expansion": re.compile(r"\$\[|\(\("),
+    "compound_statement": re.compile(r"\(\("),
+    "test_command": re.compile(r"(?s)\(\(|\[\[.*[|&<>\n]"),
+}
 _NO_FILE = re.compile(r"/dev/(?:null|stdout|stderr|tty|fd/[12])")
 _SUBSTITUTION = re.compile(r"\\.|`(?P<ticked>(?:\\.|[^`\\])*+)(?P<closed>`)?|(?P<open>\$(?:\\\n)*+\()", re.DOTALL)
 _TICKED = re.compile(r"(?:\s*`(?:\\.|[^`\\])*+`)+", re.DOTALL)
@@ -46,12 +55,16 @@ class _Reader:
         self.effects = Effects()
         self.programs = Programs(self.effects, self.script)
         self._grammar = Grammar(5 * MAX_LENGTH)
+        self._numbers = count()
 
     def script(self, text: str) -> None:
         data, nodes = self._grammar.read(text)
         redirects: dict[int, list[Node]] = {}
+        outer, number = self.programs.place, next(self._numbers)
         for node in nodes:
-            kind = node.type
+            kind, self.programs.place = node.type, (*outer, (number, node))
+            if self.programs.in_sh and _is_other_in_sh(node):
+                self.effects.unknown = "`sh` may read the line otherwise than bash"
             if kind == "redirected_statement":
                 own = [child for child in node.children if child.type in _REDIRECTS]
                 redirects.setdefault(_last_command(node).id, [])[:0] = own
@@ -59,26 +72,33 @@ class _Reader:
                 self._command(node, redirects.pop(node.id, []), data)
             else:
                 self._other(node, data)
-        if any(_arguments(redirect) for stray in redirects.values() for redirect in _flat(stray)):
+        self.programs.place = outer
+        if any(_arguments(redirect) for stray in redirects.values() for redirect in stray):
             raise Unreadable(BROKEN)
 
     def _command(self, node: Node, redirects: list[Node], data: bytes) -> None:
         skipped = {"comment", *_REDIRECTS, *(["variable_assignment"] if node.type == "command" else [])}
         parts = [child for child in node.children if child.type not in skipped]
         stdin = None
-        for redirect in _flat([child for child in node.children if child.type in _REDIRECTS] + redirects):
+        for redirect in [child for child in node.children if child.type in _REDIRECTS] + redirects:
             parts += _arguments(redirect)
             if source(redirect).lstrip("0").startswith("<"):
-                stdin = _input(redirect, data)
+                stdin = _input(redirect, self._grammar.heredocs.of(redirect))
+        parts = [part for part in parts if not _NAMES_DESCRIPTOR.match(data, part.start_byte)]
         self.programs.run(_words(parts, data), stdin)
 
     def _other(self, node: Node, data: bytes) -> None:
         kind = node.type
-        if kind in _LITERALS:
+        if kind == "string_content":
             self._substitutions(source(node))
-        elif kind == "expansion":
+        elif kind in _ARITHMETIC or (kind == "compound_statement" and node.children[0].type == "(("):
+            # Single quotes protect nothing here.
+            quoted = (child for child in below(node) if child.type in ("raw_string", "ansi_c_string"))
+            if any(re.search(r"\$\(|`", word([child]).text) for child in quoted):
+                self.effects.unknown = COMPUTED
+        elif kind in _LITERALS:
             self._substitutions(re.sub(r"[<>]\(", "$(", source(node)))
-            if "@P" in source(node):
+            if kind == "expansion" and "@P" in source(node):
                 self.effects.unknown = "a variable is expanded as a prompt"
         elif is_ticked(node):
             if not _TICKED.fullmatch(source(node).removeprefix("$")):
@@ -98,17 +118,21 @@ class _Reader:
             self.effects.writes |= not operators.isdisjoint({">", ">>", ">="})
             if not operators.isdisjoint({"|", "||", "&", "&&"}):
                 raise Unreadable(BROKEN)
+        elif kind == "herestring_redirect":
+            self.effects.reads_input = True
         elif kind == "file_redirect":
-            self._redirect(node, data)
-        elif kind == "heredoc_redirect":
-            body, expands = heredoc(node, data)
-            if expands:
-                self._substitutions(body)
+            if (heredoc := self._grammar.heredocs.of(node)) is None:
+                self._redirect(node, data)
+            else:
+                self.effects.reads_input = True
+                self._substitutions(heredoc.body * heredoc.expands)
 
     def _redirect(self, node: Node, data: bytes) -> None:
         operator = next(child.type for child in node.children if not child.is_named)
         for target in _words(node.children_by_field_name("destination"), data)[: not operator.endswith("-")]:
+            self.effects.opened.append((target, self.programs.place))
             if ">" not in operator:
+                self.effects.reads_input |= not target.spelling.startswith("/dev/fd/")
                 self.effects.writes |= target.text.startswith(("/dev/tcp/", "/dev/udp/"))
             elif not (_NO_FILE.fullmatch(target.text) or (operator == ">&" and target.text.rstrip("-").isdigit())):
                 self.effects.writes = True
@@ -133,6 +157,13 @@ class _Reader:
                 raise Unreadable(BROKEN)
 
 
+def _is_other_in_sh(node: Node) -> bool:
+    """Whether a shell without bash's additions would find other commands or redirections in it."""
+    if node.type == "file_redirect":
+        return source(node).startswith("&") and bool(_arguments(node))
+    return node.type in _ADDITIONS and _ADDITIONS[node.type].match(source(node)) is not None
+
+
 def _last_command(node: Node) -> Node:
     """The grammar hangs a command's redirections on the whole list that it ends."""
     while node.type in _SEQUENCES:
@@ -140,17 +171,11 @@ def _last_command(node: Node) -> Node:
     return node
 
 
-def _flat(redirects: list[Node]) -> list[Node]:
-    return [node for outer in redirects for node in (outer, *outer.children) if node.type in _REDIRECTS]
-
-
 def _arguments(redirect: Node) -> list[Node]:
     """The command's words that follow a redirection."""
     targets = redirect.children_by_field_name("destination")
     closes = any(child.type in (">&-", "<&-") for child in redirect.children)
-    # The grammar takes a here-document's first line for arguments if it starts with a backslash.
-    inline = takewhile(lambda node: not source(node).startswith("\n"), redirect.children_by_field_name("argument"))
-    return [*targets[not closes :], *inline]
+    return targets[not closes :]
 
 
 def _words(parts: list[Node], data: bytes) -> list[Word]:
@@ -163,13 +188,13 @@ def _words(parts: list[Node], data: bytes) -> list[Word]:
     return [word(group) for group in groups]
 
 
-def _input(redirect: Node, data: bytes) -> Word | None:
+def _input(redirect: Node, heredoc: Heredoc | None) -> Word | None:
     """The text that a redirection feeds in. That of a file counts as empty: files are not looked into."""
     if redirect.type == "herestring_redirect":
         return word([redirect.children[-1]])
-    if redirect.type == "heredoc_redirect":
-        body, expands = heredoc(redirect, data)
-        if expands:
+    if heredoc:
+        body = heredoc.body
+        if heredoc.expands:
             body = re.sub(r"\\([$`\\])|\\\n|[$`]", lambda found: found[1] or UNKNOWN * (len(found[0]) == 1), body)
         return Word(body)
     target = word(redirect.children_by_field_name("destination")[:1])

@@ -12,6 +12,8 @@ class Syntax(NamedTuple):
     """The names of those that do, with spaces between."""
     operands: int = 0
     """How many operands come before the command that it runs."""
+    takes_dash: bool = False
+    """A lone `-` is an option."""
 
 
 WRAPPERS = {
@@ -20,7 +22,7 @@ WRAPPERS = {
     "caffeinate": Syntax("tw"),
     "command": Syntax(),
     "coproc": Syntax(),
-    "env": Syntax("uCSPa", "unset chdir split-string argv0"),
+    "env": Syntax("uCSPa", "unset chdir split-string argv0", takes_dash=True),
     "exec": Syntax("a"),
     "ionice": Syntax("cn", "class classdata"),
     "nice": Syntax("n", "adjustment"),
@@ -57,11 +59,11 @@ LAUNCHERS = {
     "pkexec": Syntax("", "user"),
     "pnpm exec": Syntax(),
     "poetry run": Syntax(),
-    "runuser": Syntax("ucgGs", "user command group shell"),
+    "runuser": Syntax("ucgGs", "user command group shell", takes_dash=True),
     "script": Syntax("c", "command", 1),
     "ssh": Syntax("BbcDEeFIiJLlmOopQRSWw", operands=1),
     "strace": Syntax("aebEIoOpPsSuX"),
-    "su": Syntax("cgGs", "command group shell", 1),
+    "su": Syntax("cgGs", "command group shell", 1, takes_dash=True),
     "sudo": Syntax(
         "CDghpRrtTUu", "close-from chdir group host prompt chroot role type command-timeout other-user user"
     ),
@@ -108,7 +110,7 @@ def split(words: list[Word], syntax: Syntax) -> tuple[list[tuple[str, Word]], li
             # A long option may be cut short.
             valued = next((long for long in syntax.long.split() if long.startswith(name)), None)
             options.append((valued or name, rest.pop() if valued and not equals and rest else Word(value)))
-        elif text.startswith("-") and text != "-":
+        elif text.startswith("-") and (text != "-" or syntax.takes_dash):
             for index, letter in enumerate(text[1:], 2):
                 takes = letter in syntax.short
                 options.append((letter, rest.pop() if takes and rest and not text[index:] else Word(text[index:])))

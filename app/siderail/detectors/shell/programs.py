@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from itertools import takewhile
 
-from siderail.detectors.shell.options import GIT, INTERPRETERS, LAUNCHERS, SHELL_SYNTAX, SHELLS, WRAPPERS, split
-from siderail.detectors.shell.words import ANY_WORDS, UNKNOWN, Command, Effects, Word
+from siderail.detectors.shell import sed
+from siderail.detectors.shell.options import GIT, INTERPRETERS, LAUNCHERS, SHELL_SYNTAX, SHELLS, WRAPPERS, Syntax, split
+from siderail.detectors.shell.words import ANY_WORDS, COMPUTED, UNKNOWN, Command, Effects, Place, Word
 from siderail.detectors.unreadable import Unreadable
 
 MAX_DEPTH = 16
@@ -18,7 +19,7 @@ _LOADS_CODE = re.compile(
     r"LD_PRELOAD|LD_AUDIT|DYLD_INSERT_\w+|BASH_(?:ENV|FUNC_.*|CMDS|ALIASES)|PS[04]|GIT_CONFIG_(?:PARAMETERS|KEY_\d+)"
 )
 _CHANGES_LOOKUP = re.compile(
-    r"PATH|HOME|SHELL|ZDOTDIR|XDG_CONFIG_HOME|SHELLOPTS|BASHOPTS|(?:DY)?LD_\w+|GCONV_PATH|GIT_(?:EXEC_PATH|CONFIG\w*|DIR)"
+    r"(?:CD)?PATH|HOME|SHELL|ZDOTDIR|XDG_CONFIG_HOME|SHELLOPTS|BASHOPTS|(?:DY)?LD_\w+|GCONV_PATH|GIT_(?:EXEC_PATH|CONFIG\w*|DIR)"
     r"|PYTHON(?:HOME|STARTUP|INSPECT)|PERL5\w+|RUBY(?:OPT|LIB)|\w*JAVA_\w*OPTIONS|RIPGREP_CONFIG_PATH|(?i:npm_config_\w+)"
     r"|RUSTC\w*|CARGO_\w+_RUNNER|GOFLAGS|MAKEFLAGS|MAKEFILES|TAR_OPTIONS|.*\0.*"
 )
@@ -28,12 +29,13 @@ _GIT_HARMLESS = re.compile(
 )
 _GIT_COMMAND = re.compile(r"pager\..*|.*\.(?:pager|editor|\w*command|cmd|external|textconv|fsmonitor|askpass|program)")
 _READS_NAMES = frozenset({"export", "declare", "typeset", "local", "readonly", "read", "mapfile", "readarray", "unset"})
+_KEYWORDS = frozenset({"{", "!", "if", "then", "elif", "else", "while", "until", "do", "}", "fi", "done", "esac"})
+_CALLS_BACK = {"compgen": "CFW", "complete": "CFW", "mapfile": "C", "readarray": "C", "bind": "x", "fc": "es"}
 _TAKE_A_LINE = frozenset({"su", "runuser", "script", "flock", "npx", "npm exec"})
 _INLINE = frozenset({"c", "e", "E", "p", "r", "eval", "print"})
 _NO_PROGRAM = frozenset({"version", "help", "test", "V", "h"})
 _STDIN = re.compile(r"-|.*/(?:stdin|fd/\d+)|[^/]*\0")
 
-_COMPUTED = "a command is computed when the line runs"
 _PIPED = "a shell or an interpreter takes its program from a pipe or a substitution"
 
 
@@ -42,23 +44,28 @@ class Programs:
         self._effects = effects
         self._script = script
         self._depth = 0
+        self.place: Place = ()
+        self.in_sh = False
 
     def run(self, words: list[Word], stdin: Word | None = None) -> None:
         """`stdin` is the text fed to it, where that is written in the line."""
         if not words:
             return
         if words[0].splits or words[0].is_glob or UNKNOWN in words[0].text.rpartition("/")[2]:
-            self._effects.unknown = _COMPUTED
+            self._effects.unknown = COMPUTED
             return
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise Unreadable("the command is nested too deeply; split it up")
-        self._effects.commands.append(self._follow(Command(words), stdin))
+        self._effects.commands.append(self._follow(Command(words, place=self.place), stdin))
         self._depth -= 1
 
     def assign(self, name: str, value: Word) -> None:
         name = name.partition("[")[0]
         self._evaluated(value)
+        if value.text:
+            self._effects.variables.add(name)
+            self._effects.values.append((value, self.place))
         if _NAMES_A_COMMAND.fullmatch(name):
             self._line([value])
         elif _LOADS_CODE.fullmatch(name):
@@ -67,16 +74,16 @@ class Programs:
             self._effects.redefines = True
 
     def _evaluated(self, word: Word) -> None:
-        """Bash runs a substitution in an array's subscript even where it came in quotes."""
-        subscript = word.text.partition("[")[2].rpartition("]")[0]
-        if "$(" in subscript or "`" in subscript:
-            self._effects.unknown = _COMPUTED
+        """Bash runs a substitution in an array's items or subscript even where it came in quotes."""
+        evaluated = word.text[1:] if word.text[:1] == "(" else word.text.partition("[")[2].rpartition("]")[0]
+        if "$(" in evaluated or "`" in evaluated:
+            self._effects.unknown = COMPUTED
 
     def _line(self, words: list[Word]) -> None:
         if all(word.known for word in words):
             self._script(" ".join(word.text for word in words))
         else:
-            self._effects.unknown = _COMPUTED
+            self._effects.unknown = COMPUTED
 
     def _follow(self, command: Command, stdin: Word | None) -> Command:
         name, arguments = command.family, command.words[1:]
@@ -86,7 +93,8 @@ class Programs:
         if name in WRAPPERS or name in LAUNCHERS:
             wraps = self._wrapper(name, arguments, stdin) and name in WRAPPERS
         elif name in SHELLS:
-            wraps = self._shell(arguments, stdin)
+            outer, self.in_sh = self.in_sh, name in ("sh", "dash", "ash")
+            wraps, self.in_sh = self._shell(arguments, stdin), outer
         elif name in INTERPRETERS:
             return command._replace(alias=self._interpreter(name, arguments, stdin))
         elif name == "eval":
@@ -96,22 +104,28 @@ class Programs:
             self._program(arguments[:1], stdin, is_shell=True)
         elif name == "find":
             self._find(arguments)
+        elif name == "sed":
+            self._effects.writes |= not sed.is_plain(command)
         elif name == "git":
             self._git(arguments)
-        elif name in ("{", "!", "do", "then", "else"):  # after `time`, which the grammar takes for a program
-            self.run(arguments, stdin)
+        elif name == "jobs" and any(word.text.startswith("-") and "x" in word.text for word in arguments):
+            self.run(split(arguments, Syntax())[1], stdin)
+        elif name in _KEYWORDS:  # The grammar has lost its way.
+            self._effects.unknown = COMPUTED
         else:
             self._builtin(name, arguments)
         return command._replace(transparent=wraps and "/" not in command.name)
 
     def _wrapper(self, name: str, arguments: list[Word], stdin: Word | None) -> bool:
-        found, rest = split([word for word in arguments if word.text != "-"], WRAPPERS.get(name) or LAUNCHERS[name])
+        found, rest = split(arguments, WRAPPERS.get(name) or LAUNCHERS[name])
         options = dict(found)
         if name == "command" and options.keys() & {"v", "V"}:
             return False
         self._effects.writes |= name == "time" and bool(options.keys() & {"o", "output"})
+        self._effects.reads_input |= name == "xargs" and bool(options.keys() & {"a", "arg-file"})
         inline = ("S", "split-string") if name == "env" else ("c", "command", "call") * (name in _TAKE_A_LINE)
         if line := next((options[key] for key in inline if key in options), None):
+            line = ANY_WORDS if name == "env" and "\\" in line.text else line  # It has escapes of its own.
             self._line([Word("env"), line, *rest] if name == "env" else [line, *rest])
             return True
         for word in list(takewhile(lambda word: "=" in word.text and not word.splits, rest)):
@@ -148,7 +162,7 @@ class Programs:
                     options, rest = split(arguments[:index], syntax)
                     words = [Word(module[1])] * bool(module[1]) + arguments[index + 1 :]
                     if words and not rest and "c" not in dict(options):
-                        self._effects.unknown = self._effects.unknown if words[0].known else _COMPUTED
+                        self._effects.unknown = self._effects.unknown if words[0].known else COMPUTED
                         return Command(words)
         options, rest = split(arguments, syntax)
         inline = [value for key, value in options if key in _INLINE and key in (*syntax.short, *syntax.long.split())]
@@ -193,7 +207,7 @@ class Programs:
             if option not in ("c", "config-env", "exec-path") or _GIT_HARMLESS.fullmatch(key):
                 continue
             if key.startswith("alias.") or UNKNOWN in key:
-                self._effects.unknown = _COMPUTED
+                self._effects.unknown = COMPUTED
             elif option == "c" and _GIT_COMMAND.fullmatch(key):
                 self._line([Word(value)])
             else:
@@ -218,12 +232,16 @@ class Programs:
             self._line([word for word in arguments if not word.text.startswith("-")][: len(arguments) > 1])
         elif (name, *texts[:1]) in (("hash", "-p"), ("enable", "-f")) or (name == "alias" and "=" in "".join(texts)):
             self._effects.unknown = "the line gives a command another name"
+        elif name in _CALLS_BACK and any(
+            text[:1] in "-\0" and set(text) & {*_CALLS_BACK[name], UNKNOWN} for text in texts
+        ):
+            self._effects.unknown = COMPUTED
         elif name in _READS_NAMES or (name == "printf" and "".join(texts).startswith("-v")):
             self._effects.redefines |= name in ("declare", "typeset", "local") and "-n" in texts
             for word in arguments[: 2 if name == "printf" else None]:
                 self._evaluated(word)
                 if assignment := _ASSIGNMENT.fullmatch(word.text):
-                    self.assign(assignment[1], Word(assignment[2]))
+                    self.assign(assignment[1], Word(assignment[2], variables=word.variables))
                 else:
                     self.assign(word.text.removeprefix("-v"), Word("") if name in ("export", "unset") else ANY_WORDS)
         elif name in ("test", "let"):

@@ -10,6 +10,11 @@ UNKNOWN = "\0"
 """Stands in a word for what is known only when the line runs."""
 RETURN = "\ue000"
 """Stands for the CR of a CRLF, which is a letter to bash and a space to the grammar."""
+BROKEN = "the command does not parse as bash; check its quotes and brackets, or write it more plainly"
+SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
+
+INVOLVED = "the command is too involved to check; split it up"
+COMPUTED = "a command is computed when the line runs"
 
 _SYSTEM = re.compile(r"(?:/usr(?:/local)?|/opt/homebrew)?/s?bin/(?=[^/]+\Z)")
 _VERSION = re.compile(r"(?:(?<=python)|(?<=pip)|(?<=perl)|(?<=ruby)|(?<=php))[\d.]+\Z|\.exe\Z")
@@ -17,6 +22,7 @@ _ESCAPE = re.compile(r"\\\n|\\(.)", re.DOTALL)
 _ESCAPE_IN_QUOTES = re.compile(r'\\\n|\\([$`"\\])')
 _C_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|u[0-9a-fA-F]{1,4}|.)", re.DOTALL)
 _C_LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
+_VARIABLE = re.compile(r"\$\{?!?([\w@*]+)")
 _EXPANSIONS = frozenset({"simple_expansion", "expansion", "command_substitution", "arithmetic_expansion"})
 
 
@@ -25,6 +31,10 @@ class Word(NamedTuple):
     splits: bool = False
     """It may become several words, or none."""
     is_glob: bool = False
+    spelling: str = ""
+    """As a path, where that differs: with its braces, or as the pipe that `<(…)` stands for."""
+    variables: tuple[str, ...] = ()
+    """Those that it reads."""
 
     @property
     def known(self) -> bool:
@@ -32,6 +42,8 @@ class Word(NamedTuple):
 
 
 ANY_WORDS = Word(UNKNOWN, splits=True)
+Place = tuple[tuple[int, Node], ...]
+"""A node with the number of its script, after those of the scripts around it."""
 
 
 class Command(NamedTuple):
@@ -41,6 +53,7 @@ class Command(NamedTuple):
     """It does nothing but run another command, which is listed too."""
     alias: "Command | None" = None
     """The same by another name, as `pytest` is to `python -m pytest`."""
+    place: Place = ()
 
     @property
     def name(self) -> str:
@@ -63,6 +76,14 @@ class Effects:
     """It changes what a command's name stands for, or what the command loads."""
     writes: bool = False
     """It writes a file other than through a command."""
+    opened: list[tuple[Word, Place]] = field(default_factory=list)
+    """The files of its redirections."""
+    reads_input: bool = False
+    """A file or a text is redirected into something."""
+    variables: set[str] = field(default_factory=set)
+    """Those that it sets."""
+    values: list[tuple[Word, Place]] = field(default_factory=list)
+    """What it sets them to."""
 
 
 def source(node: Node) -> str:
@@ -96,10 +117,15 @@ def word(nodes: list[Node]) -> Word:
             text += _ESCAPE.sub(r"\1", source(node))
             bare += _ESCAPE.sub("", source(node))
     text = text.removesuffix(RETURN)
-    braced = bare.partition("{")[2].rpartition("}")[0]
+    braced, is_glob = (
+        bare.partition("{")[2].rpartition("}")[0],
+        "*" in bare or "?" in bare or "]" in bare.partition("[")[2],
+    )
+    variables = tuple(name for node in nodes for name in _VARIABLE.findall(source(node))) if UNKNOWN in text else ()
     if "," in braced or ".." in braced:
-        return Word(text.partition("{")[0] + UNKNOWN, splits=True)
-    return Word(text, splits, "*" in bare or "?" in bare or "]" in bare.partition("[")[2])
+        return Word(text.partition("{")[0] + UNKNOWN, True, is_glob, text, variables)
+    is_pipe = len(nodes) == 1 and nodes[0].type == "process_substitution"
+    return Word(text, splits, is_glob, "/dev/fd/0" * is_pipe, variables * (not is_pipe))
 
 
 def _in_quotes(node: Node) -> str:

@@ -1,0 +1,95 @@
+"""The files that a line names, from the folder where it starts."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from siderail.detectors.paths import alternatives
+from siderail.detectors.shell.folders import MAX_FOLDERS, Move, Unforeseeable, around, folders_at, join
+from siderail.detectors.shell.operands import sort_words
+from siderail.detectors.shell.words import INVOLVED, SUBSTITUTIONS, UNKNOWN, Command, Effects, Place, Word
+from siderail.detectors.unreadable import Unreadable
+
+MAX_COMMANDS = 500
+MAX_PATHS = 20_000
+
+_NO_FILE = re.compile(r"/dev/(?:null|stdin|stdout|stderr|tty|fd/\d)|(?!file:)[a-z][\w+.-]+://.*")
+# Where a path may start within a word: `--file=a`, `HEAD:a`, `@a`, `-fa`, `-xf.a`.
+_INNER_STARTS = re.compile(r"[=@]|:(?!//)|\A-\w|(?<=\A-\w)\w++(?=[./~])")
+_READ_INPUT = frozenset({"xargs", "parallel", "read", "mapfile", "readarray"})
+_LISTS = re.compile(
+    r"""(?: ls | find | fd | pwd | git\ (?:ls-files|ls-tree|rev-parse|merge-base|describe)
+    | (?:git\ grep|e?grep|rg)\ (?:.*\ )?(?:-[a-zA-Z]*[lL][a-zA-Z]*|--files[\w-]*) | git\ .*\ --name-only )(?:\ |\Z)""",
+    re.VERBOSE,
+)
+_FILTERS = frozenset({"grep", "head", "tail", "sort", "uniq"})
+
+
+class Named(NamedTuple):
+    path: str
+    is_glob: bool
+
+
+def files(effects: Effects) -> set[Named]:
+    """Raises `Unforeseeable` and `Unreadable`."""
+    moves = [command for command in effects.commands if command.family in ("cd", "pushd", "popd")]
+    if len(effects.commands) > MAX_COMMANDS or len(moves) > MAX_FOLDERS:
+        raise Unreadable(INVOLVED)
+    route = [(move, [path for path, _ in _paths(move.target)]) for move in map(Move, moves)]
+    found, folders = set[Named](), dict[Place, set[str]]()
+    for word, place in _words(effects) + [(move.target, move.place) for move, _ in route]:
+        if not effects.variables.issuperset(set(word.variables) - {"PWD"}):
+            raise Unforeseeable
+        folders[place] = folders.get(place) or folders_at(place, route)
+        found |= {Named(join(folder, path), is_glob) for path, is_glob in _paths(word) for folder in folders[place]}
+        if len(found) > MAX_PATHS:
+            raise Unreadable(INVOLVED)
+    return found
+
+
+def _words(effects: Effects) -> list[tuple[Word, Place]]:
+    """A computed path must be listed from a folder or spelled out somewhere in the line. Then every word may be it."""
+    named, data = list(effects.opened), list(effects.values)
+    for command in effects.commands:
+        for words, kept in zip(sort_words(command), (named, data), strict=True):
+            kept += [(word, command.place) for word in words]
+    if effects.unknown:
+        raise Unforeseeable
+    if all(UNKNOWN not in (word.spelling or word.text) for word, _ in named):
+        return named
+    if not all(map(_lists_files, _feeders(effects))):
+        raise Unforeseeable
+    return named + data
+
+
+def _feeders(effects: Effects) -> Iterator[Command]:
+    """The commands whose output may become a word."""
+    commands = effects.commands
+    reader = max((at for at, command in enumerate(commands) if command.family in _READ_INPUT), default=-1)
+    if reader >= 0 and effects.reads_input:
+        raise Unforeseeable
+    for at, command in enumerate(commands):
+        kinds = {node.type for node in around(command.place)}
+        is_piped = at < reader and "pipeline" in kinds and command.place[:1] != commands[reader].place[:1]
+        # A script within anything but a command is a substitution that was read apart.
+        is_substituted = kinds & SUBSTITUTIONS or any(node.type != "command" for _, node in command.place[:-1])
+        if (is_piped or is_substituted) and not command.transparent:
+            yield command
+
+
+def _lists_files(command: Command) -> bool:
+    if command.name in _FILTERS and all(re.fullmatch(r"-.*|\d+", word.text) for word in sort_words(command)[0]):
+        return True
+    return _LISTS.match(" ".join(word.text for word in command.words)[:2000]) is not None
+
+
+def _paths(word: Word) -> Iterator[Named]:
+    for written in alternatives(word.spelling) if word.spelling else [word.text]:
+        if UNKNOWN in written and (UNKNOWN * 2 in written or ".." in written.split("/")):
+            raise Unforeseeable
+        # What is computed may be any name, or any part of one.
+        text = "/".join("." if part == UNKNOWN else part.replace(UNKNOWN, "*") for part in written.split("/"))
+        for start in 0, *(found.end() for found in islice(_INNER_STARTS.finditer(text), 8)):
+            if text[start:] and not _NO_FILE.fullmatch(text[start:]):
+                yield Named(text[start:], word.is_glob or UNKNOWN in written)
