@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 from opentelemetry import trace
+from pydantic import BaseModel, computed_field
 
 from siderail import GuardrailBlocked
 from tests.integrations.drivers import PAUSED, SIGNATURE, LangChain, LangGraph, OpenAI, Pydantic, Receipt, Step
@@ -23,6 +24,14 @@ FETCH = ("fetch", {})
 @dataclass
 class Note:
     text: str
+
+
+class Halves(BaseModel):
+    half: str = CARD[:9]
+
+    @computed_field
+    def card(self) -> str:
+        return f"{self.half} {self.half}"
 
 
 @pytest.fixture(params=WAYS, ids=lambda way: f"{way[0].__name__}-{way[1]}")
@@ -94,12 +103,14 @@ def test_one_call_waits_and_those_beside_it_run_once(start, review):
     assert sorted(agent.calls) == [("fetch",), ("refund", 20), ("refund", 80)]
 
 
-@pytest.mark.parametrize("result", [Receipt(note=CARD), Note(CARD), [{"n": (CARD, None)}], CARD.encode()], ids=type)
+@pytest.mark.parametrize(
+    "result", [Receipt(note=CARD), Note(CARD), Halves(), [{"n": (CARD, None)}], CARD.encode()], ids=type
+)
 @pytest.mark.parametrize("kind", [OpenAI, LangChain, Pydantic])
 def test_a_result_of_any_type(sidecar, session, kind, result):
     agent = kind("stream", session, [Step(call=FETCH), "Done."], returns=result, url=sidecar.url)
     agent.ask("Go")
-    assert "[CARD]" in agent.requests[1] and "4242 " not in agent.requests[1] + agent.stored() + "".join(agent.events)
+    assert "[CARD]" in agent.requests[1] and CARD not in agent.requests[1] + agent.stored() + "".join(agent.events)
 
 
 def test_a_blocked_request_calls_nothing_and_the_conversation_goes_on(start):

@@ -11,6 +11,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
+from siderail import GuardrailBlocked
 from siderail.integrations.langchain import Siderail
 from tests.integrations.drivers import Chat, LangChain, Receipt, Step
 from tests.support.values import CARD, EMAIL
@@ -150,3 +151,17 @@ def test_a_command_beside_a_call_that_waits(guard, review):
     review(True)
     shown = [message.text for message, _ in graph.stream(Command(resume=True), stream_mode="messages")]
     assert (sorted(shown), done) == (["[CARD]", "paid"], [1])
+
+
+def test_a_history_that_is_larger_than_a_request(sidecar):
+    guard = Siderail(url=sidecar.url, policy="reasking")
+    state = guard.create_agent(chat("Read.")).invoke({"messages": ["a line\n" * 300_000] * 5})
+    assert state["messages"][-1].text == "Read."
+
+
+def test_each_portion_of_a_history_is_masked_or_blocks(guard, monkeypatch):
+    monkeypatch.setattr("siderail.integrations._history.PORTION", 25)
+    state = guard.create_agent(chat("Read.")).invoke({"messages": [CARD, "a", CARD, "and then some plain words"]})
+    assert [message.text for message in state["messages"]][:3] == ["[CARD]", "a", "[CARD]"]
+    with pytest.raises(GuardrailBlocked):
+        guard.create_agent(chat("Read.")).invoke({"messages": ["forbidden", CARD, "fine"]})

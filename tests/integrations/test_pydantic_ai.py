@@ -90,3 +90,9 @@ async def test_a_result_that_the_application_hands_in(guard):
 
 def test_a_blocking_run(guard):
     assert Agent(scripted(f"It is {CARD}")[0], capabilities=[guard]).run_sync("Hi").output == "It is [CARD]"
+
+
+def test_no_event_quotes_invalid_arguments(sidecar, session):
+    script = [Step(call=("refund", {"amount": f"all of {CARD}"})), "Sorry."]
+    (agent := Pydantic("events", session, script, url=sidecar.url)).ask("Go")
+    assert "int_parsing" in "".join(agent.events) and CARD not in "".join(agent.events)

@@ -17,7 +17,7 @@ from siderail.client import AsyncClient, CheckOptions, Client, GuardrailBlocked
 from siderail.client.values import fingerprint, same_types
 from siderail.client.verdicts import OnError
 from siderail.contract import Position, Verdict
-from siderail.integrations._history import History, Walk
+from siderail.integrations._history import History, Walk, portions
 from siderail.integrations._refusals import REMEMBERED, withheld
 
 T = TypeVar("T")
@@ -92,7 +92,7 @@ class Run:
         history = History(messages, walk)
         if not history.chat or history.chat == self._cleared:
             return messages
-        verdict = await self.check("input", history.chat)
+        verdict = await self._check_chat(history.chat)
         if not verdict.allowed and verdict.revision and history.doubtful:
             return await self.history(history.without_doubtful(), walk)
         if verdict.modified and not history.takes(verdict.payload):
@@ -101,6 +101,17 @@ class Run:
             raise GuardrailBlocked(verdict)
         self._cleared = verdict.payload
         return history.rewritten(verdict.payload) if verdict.modified else messages
+
+    async def _check_chat(self, chat: list[dict[str, Any]]) -> Verdict:
+        """One verdict, also for a history that is larger than a request may be."""
+        checked, modified = [], False
+        for portion in portions(chat):
+            verdict = await self.check("input", portion)
+            if not isinstance(verdict.payload, list):
+                return verdict
+            checked += verdict.payload
+            modified = modified or verdict.modified
+        return replace(verdict, payload=checked, modified=modified)
 
     async def alongside(self, messages: M, walk: Walk[M], ask: Callable[[M], Awaitable[T]]) -> tuple[M, T]:
         """Ask the model while the input is checked. A reply to input that had to be masked is not used."""

@@ -5,13 +5,16 @@ what comes back. Ids, signatures, thinking and media are never visited, so they 
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Generic, Protocol, TypeVar
 
 from siderail.integrations._refusals import NOT_RUN, is_ours, is_refusal
 
 T = TypeVar("T")
 M = TypeVar("M")
+
+PORTION = 2**21
+"""Characters. Even at four bytes each, they are within a request's limit."""
 
 
 class Visit(Protocol):
@@ -69,6 +72,17 @@ class History(Generic[M]):
     def _rebuilt(self) -> M:
         pieces = iter(self._pieces)
         return self._walk(self._messages, lambda role, content, call_id=None: next(pieces))
+
+
+def portions(chat: list[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    start = size = 0
+    for place, message in enumerate(chat):
+        length = len(str(message["content"]))
+        if size and size + length > PORTION:
+            yield chat[start:place]
+            start, size = place, 0
+        size += length
+    yield chat[start:]
 
 
 def changed(original: T, **fields: Any) -> T:

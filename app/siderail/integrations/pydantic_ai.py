@@ -73,15 +73,20 @@ class _Guarding(AbstractCapability[Any]):
                 if isinstance(event, DeferredToolRequestsEvent):
                     calls = [await self._shown(call) for call in event.requests.approvals]
                     yield changed(event, requests=changed(event.requests, approvals=calls))
-                elif isinstance(call := getattr(event, "part", None), ToolCallPart):
-                    yield changed(event, part=await self._shown(call))
+                elif isinstance(part := getattr(event, "part", None), ToolCallPart | ToolReturnPart):
+                    yield changed(event, part=await self._shown(part))
                 else:
                     yield event
 
-    async def _shown(self, call: ToolCallPart) -> ToolCallPart:
-        if call.tool_name in self._settled:
-            return call
-        return changed(call, args=await self.run.shown(call.args, call.tool_call_id))
+    async def _shown(self, part: ToolCallPart | ToolReturnPart) -> Any:
+        if part.tool_name in self._settled:
+            return part
+        if isinstance(part, ToolCallPart):
+            return changed(part, args=await self.run.shown(part.args, part.tool_call_id))
+        if part.tool_call_id in self._answered or is_refusal(part.content):
+            return part
+        # A validation error quotes the arguments, and a result that was handed in is checked only after its event.
+        return changed(part, content=await self.run.shown(part.content, part.tool_call_id))
 
     async def after_tool_validate(self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: Any, args: Any) -> Any:
         """The application runs an external tool, with the arguments in the call. It cannot pause for a reviewer."""
