@@ -1,8 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from siderail.detectors.pii import PiiDetector
 from siderail.detectors.pii.detector import RULES
-from siderail.detectors.regex import Regex, encode
 from siderail.detectors.scanner import Scanner
 
 EVERY_RULE = [rule for rules in RULES.values() for rule in rules]
@@ -16,10 +17,9 @@ def test_a_rule_finds_its_hits(rule):
 
 
 @pytest.mark.parametrize("rule", [rule for rule in EVERY_RULE if rule.sign], ids=lambda rule: rule.name)
-def test_a_sign_matches_wherever_its_rule_does(rule):
-    pattern, sign = Regex(rule.pattern), Regex(rule.sign)
-    texts = [encode(text) for other in EVERY_RULE for text in other.hits + other.misses]
-    assert [text for text in texts if pattern.search(text)[0] >= 0 > sign.search(text)[0]] == []
+def test_a_sign_hides_nothing_that_its_rule_finds(rule):
+    texts = [text for other in EVERY_RULE for text in other.hits + other.misses]
+    assert Scanner([rule]).scan(texts) == Scanner([replace(rule, sign="")]).scan(texts)
 
 
 @pytest.mark.parametrize("entity", RULES)

@@ -86,3 +86,22 @@ def test_a_masked_text_holds_nothing_more():
     for _ in range(1500):
         text = rng.choice([" ", ", ", "\n", " and "]).join(rng.choices(HITS, k=3))
         assert EVERYTHING.scan([masked(text)]) == {}, text
+
+
+def test_nor_does_one_whose_values_were_disguised_and_glued_together():
+    rng = random.Random(0)
+    for _ in range(3000):
+        text = random_text(rng, 3)
+        assert EVERYTHING.scan([masked(text)]) == {}, text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("name,dob\nDana,1990-03-09Ｐ．Ｏ． Ｂｏｘ ４４１０", "name,dob\nDana,[DATE_OF_BIRTH][ADDRESS]"),
+        ("536 90 4399.RSSMRA85T10A562S", "[SSN].[NATIONAL_ID]"),
+        ("1001 5555 5555 5555 4444\n91 234 56 78 office", "1001 [CARD]\n[PHONE] office"),
+    ],
+)
+def test_what_a_mask_uncovers_is_found_at_once(text, expected):
+    assert masked(text) == expected

@@ -121,6 +121,11 @@ def test_a_masked_text_holds_nothing_more():
         assert masked(once) == once
 
 
+def test_a_name_that_was_glued_to_a_token_still_gives_its_value_away():
+    token = invent(BY_SHAPE["Azure service key"], Random(0))
+    assert masked(f'{token}.DB_PASSWORD="two words"') == '[SECRET].DB_PASSWORD="[SECRET]"'
+
+
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 def test_a_rules_samples_settle(rule):
     random = Random(4)

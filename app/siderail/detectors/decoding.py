@@ -66,6 +66,9 @@ ESCAPINGS = (
     Escaping("&", re.compile(f"(&(?:#[0-9]{{1,7}}|#[Xx]{_HEX}{{1,6}}|[A-Za-z]{{2,14}});)"), html.unescape),
 )
 
+CHARACTER_CODE = "|".join([rf"\\[uUx](?:{_HEX}|\{{)", *(escaping.pattern.pattern for escaping in ESCAPINGS[1:])])
+"""A pattern that matches in each escape that can stand for any character at all."""
+
 _PUNCTUATION_CODE = "(?:[012][0-9A-Fa-f]|3[A-Fa-f]|[46]0|[57][B-Fb-f])"
 _SEPARATOR_ESCAPE = re.compile(rf"\\(?:[nrt]|(?:u00|x){_PUNCTUATION_CODE})|%(?:25)*{_PUNCTUATION_CODE}")
 

@@ -5,7 +5,6 @@ stands by itself, and must be found now rather than by whoever checks the masked
 value whose name or cue word was glued to a finding.
 """
 
-import re
 from collections.abc import Iterator
 
 from siderail.detectors.scanner import Scanner, merge
@@ -13,18 +12,15 @@ from siderail.detectors.span import Span
 from siderail.detectors.view import Rewrite, View
 
 _RESCANS = 8
-# A letter that touches a finding, or a figure within four characters of it.
-_AFTER = re.compile(r"[.:：_-]?\w|.{0,3}[\d@]", re.DOTALL).match
-_BEFORE = re.compile(r"(?<=\w)|(?<=\w[.:：_-])|(?<=[\d@].)|(?<=[\d@]..)|(?<=[\d@]...)", re.DOTALL).match
 
 
 class Rescanner(Scanner):
     """Scans a text again with its findings masked, until that shows nothing new."""
 
     def spans(self, text: str) -> list[Span]:
-        doubts: list[int] = []
+        doubts: list[str] = []
         spans = self._spans(text, doubts)
-        if spans and (doubts or _crowded(text, spans)):
+        if spans and doubts:
             for _, more in self._rescans(text, spans):
                 spans = more
         return spans
@@ -49,13 +45,6 @@ class Rescanner(Scanner):
             yield view, spans
             if not found:
                 return
-
-
-def _crowded(text: str, spans: list[Span]) -> bool:
-    for start, end, _ in spans:  # noqa: SIM110 (a generator costs more than the tests)
-        if _AFTER(text, end) or _BEFORE(text, start):
-            return True
-    return False
 
 
 def _masked(text: str, spans: list[Span]) -> View:

@@ -7,6 +7,7 @@ from itertools import accumulate, repeat, starmap
 
 from siderail.detectors import decoding
 from siderail.detectors.folding import FOLDABLE, MAYBE_FOLDABLE, fold_view
+from siderail.detectors.gate import Gate, Hits
 from siderail.detectors.regex import Regex, RegexSet, Subject
 from siderail.detectors.rule import Rule
 from siderail.detectors.syntax import in_linear_time
@@ -18,16 +19,10 @@ _NEEDS_TEXT_ENDS = re.compile(r"\\[Az]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
 _AT_ONCE = 20_000  # Texts. Joining more would keep other threads waiting.
 _MEGABYTES = 8  # For the first pass. A policy's own patterns can be large, and get more.
 _FOLDABLE = Regex(FOLDABLE)
-_READING_STARTS = b"\\%&" + bytes(range(128, 256))
-_Hits = Callable[[bytes], list[int]]
 
 
 class Matcher:
-    """A *hit* is the number of a rule that may match. The signs of other readings are numbered after the rules.
-
-    `gate` is a simple pattern that matches in every text with a finding. RE2 builds its automaton as it
-    reads, and for many rules each unfamiliar word costs microseconds; a gate spares prose and code that.
-    """
+    """A *hit* is the number of a rule that may match. The signs of other readings are numbered after the rules."""
 
     def __init__(self, rules: Sequence[Rule], *, decode: bool, gate: str) -> None:
         self.authored = any(rule.authored for rule in rules)
@@ -38,20 +33,20 @@ class Matcher:
         encodings = [*(each.pattern.pattern for each in decoding.ESCAPINGS), decoding.BASE64_TEXT] if decode else []
         signs = [*(rule.sign or rule.pattern for rule in rules), MAYBE_FOLDABLE, *encodings]
         megabytes = _MEGABYTES * (4 if self.authored else 1)
-        self._all_hits = RegexSet((f"(?m){sign}" for sign in signs), megabytes).matching
-        self.gated = bool(gate)
-        self.hits = _behind(gate, self._all_hits, [FOLDABLE, *encodings], len(rules)) if gate else self._all_hits
+        self.all_hits = RegexSet((f"(?m){sign}" for sign in signs), megabytes).matching
+        self.gate = Gate(gate, self.all_hits, [FOLDABLE, *encodings], len(rules)) if gate else None
+        self.hits = self.gate.hits if self.gate else self.all_hits
         """The first pass: the hits in a text's bytes, in no order."""
         patterns = [*(rule.pattern for rule in rules), FOLDABLE, *encodings]
         self._joinable = not any(map(_NEEDS_TEXT_ENDS.search, patterns))
-        self._finders = _OnDemand(lambda hit: Regex(patterns[hit], capture=not rules[hit].authored))
+        self.finders = _OnDemand(lambda hit: Regex(patterns[hit], capture=not rules[hit].authored))
         self._locators = _OnDemand(lambda hit: Regex(f"(?m){patterns[hit]}"))
 
     def candidates(self, hit: int, subject: Subject, *, whole: bool = False) -> Iterable[tuple[int, int]]:
-        spans = self._finders[hit].spans(subject, whole=whole)
+        spans = self.finders[hit].spans(subject, whole=whole)
         return in_linear_time(spans) if self._rules[hit].authored else spans
 
-    def readings(self, subject: Subject, hits: list[int], first_pass: _Hits) -> list[tuple[View, Subject, list[int]]]:
+    def readings(self, subject: Subject, hits: list[int], first_pass: Hits) -> list[tuple[View, Subject, list[int]]]:
         """The text, then each further reading of it, with the hits there in their order."""
         view = View(subject.text)
         readings = [(view, subject, hits := sorted(hits))]
@@ -70,7 +65,7 @@ class Matcher:
 
     def clear_of_matches(self, text: str, cut: int, *, gated: bool = True) -> int:
         """The cut, moved back until no match crosses it. The gate hides those with their findings yet to come."""
-        subject, first_pass = Subject(text), self.hits if gated else self._all_hits
+        subject, first_pass = Subject(text), self.hits if gated else self.all_hits
         stretches: list[tuple[int, int]] = []
         for view, viewed, hits in self.readings(subject, first_pass(subject.data), first_pass):
             for hit in hits:
@@ -117,18 +112,3 @@ class _OnDemand(dict[int, Regex]):
     def __missing__(self, index: int) -> Regex:
         regex = self[index] = self._compile(index)
         return regex
-
-
-def _behind(gate: str, all_hits: _Hits, readings: list[str], first_reading: int) -> _Hits:
-    anything, gated = Regex("|".join([f"(?m:{gate})", *readings])).search, Regex(f"(?m){gate}").search
-    reading_hits = RegexSet(readings, _MEGABYTES).matching
-
-    def hits(data: bytes) -> list[int]:
-        start = anything(data)[0]
-        if start < 0:
-            return []
-        if data[start] not in _READING_STARTS or gated(data, start)[0] >= 0:
-            return all_hits(data)
-        return [first_reading + hit for hit in reading_hits(data)]
-
-    return hits

@@ -15,7 +15,7 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-def _excess(data: bytes) -> int:
+def excess(data: bytes) -> int:
     """How many more bytes there are than characters. Decoding is several times quicker than RE2's own count."""
     return 0 if data.isascii() else len(data) - len(data.decode("utf-8", "surrogatepass"))
 
@@ -58,6 +58,14 @@ class Regex:
         span: tuple[int, int] = self._match(_UNANCHORED, data, position, len(data))[0]
         return span
 
+    def value(self, data: bytes, position: int, limit: int) -> tuple[int, int]:
+        """The first value between two bytes, as `spans` takes it, or (-1, -1)."""
+        groups: list[tuple[int, int]] = self._match(_UNANCHORED, data, position, limit)
+        for group in groups[1:]:
+            if group[0] >= 0:
+                return group
+        return groups[0]
+
     def start(self, text: str) -> int:
         """Where the first match starts, or the text's length."""
         return first_start([self], text)
@@ -94,8 +102,8 @@ class Regex:
                 yield start - shift, end - shift
                 byte = end
             else:
-                shift += _excess(data[byte:start]) - _excess(data[start:byte])
-                yield start - shift, end - (shift := shift + _excess(data[start:end]))
+                shift += excess(data[byte:start]) - excess(data[start:byte])
+                yield start - shift, end - (shift := shift + excess(data[start:end]))
                 byte = end
 
 
@@ -105,7 +113,7 @@ def first_start(regexes: Iterable[Regex], text: str) -> int:
     size = len(data)
     starts = {regex._match(_UNANCHORED, data, 0, size)[0][0] for regex in regexes} - {-1}
     first = min(starts, default=size)
-    return first - _excess(data[:first])
+    return first - excess(data[:first])
 
 
 class RegexSet:

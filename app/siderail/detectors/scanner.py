@@ -2,21 +2,22 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate
 from operator import itemgetter
 
 from siderail.detectors import decoding
 from siderail.detectors.allow import AllowList
 from siderail.detectors.excerpts import AHEAD, LONG, cuts
+from siderail.detectors.lone import is_crowded, lone_findings
 from siderail.detectors.matcher import Matcher
 from siderail.detectors.regex import Subject
 from siderail.detectors.rule import Rule
 from siderail.detectors.settling import Settler
-from siderail.detectors.span import LOOKBEHIND, Span
+from siderail.detectors.span import LOOKBEHIND, Span, span_of
 
+_LINE_BREAK_STARTS = "\n\\%&"  # Plain or escaped.
 _START = itemgetter(0)
-_span = partial(tuple.__new__, Span)  # At half the cost of `Span(...)`.
 
 
 class Scanner:
@@ -48,17 +49,27 @@ class Scanner:
     def _settler(self) -> Settler:
         return Settler(self._rules, self._matcher, decode=self._decode)
 
-    def _spans(self, text: str, doubts: list[int], depth: int = decoding.ROUNDS) -> list[Span]:
-        """`doubts` gets the hits that came to nothing somewhere, and those that call for another reading."""
+    def _spans(self, text: str, doubts: list[str], depth: int = decoding.ROUNDS) -> list[Span]:
+        """`doubts` gets a word for each reason why a mask could uncover more."""
         spans = self._in_excerpts(text, doubts, depth) if len(text) > LONG and not self._matcher.authored else None
-        if spans is None:
-            subject = Subject(text)
-            if not (hits := self._matcher.hits(subject.data)):
-                return []
-            spans = self._find(subject, hits, doubts, depth)
+        return self._read(Subject(text), doubts, depth) if spans is None else spans
+
+    def _read(self, subject: Subject, doubts: list[str], depth: int) -> list[Span]:
+        matcher = self._matcher
+        if matcher.gate and not self._allow:
+            spans = lone_findings(subject, self._rules, matcher, matcher.gate)
+            if spans is not None:
+                return spans
+        if not (hits := matcher.hits(subject.data)):
+            return []
+        spans = self._find(subject, hits, doubts, depth)
+        for start, end, _ in spans:
+            if is_crowded(subject.text, start, end):
+                doubts.append("crowded")
+                break
         return merge(spans) if len(spans) > 1 else spans
 
-    def _in_excerpts(self, text: str, doubts: list[int], depth: int) -> list[Span] | None:
+    def _in_excerpts(self, text: str, doubts: list[str], depth: int) -> list[Span] | None:
         """In a long text many rules match somewhere, and each would read all of it. In one excerpt few do.
 
         None if a finding turns out to have begun in an earlier excerpt.
@@ -71,33 +82,33 @@ class Scanner:
                 continue
             offset = max(start - LOOKBEHIND, 0)
             subject = Subject(text[offset : end + AHEAD])
-            hits = matcher.hits(subject.data)
-            found = self._find(subject, hits, doubts, depth) if hits else []
+            doubted = len(doubts)
+            found = self._read(subject, doubts, depth)
             first, last = start - offset, end - offset
             if any(a < first < b for a, b, _ in found):
                 return None
-            # A table may go on with its findings still to come, though not past an empty line.
-            may_go_on = found or (hits and min(hits) < matcher.first_reading) or (matcher.gated and _has_lines(subject))
+            # A table may go on with its findings still to come, though not past an empty line. A gate hides it.
+            if matcher.gate:
+                may_go_on = any(map(subject.text.__contains__, _LINE_BREAK_STARTS))
+            else:
+                may_go_on = bool(found) or len(doubts) > doubted
+            may_go_on &= not text.endswith(("\n\n", "\n\r\n"), 0, end)
             if end < len(text) and (
                 any(a < last < b for a, b, _ in found)
-                or (
-                    may_go_on
-                    and not text.endswith(("\n\n", "\n\r\n"), 0, end)
-                    and matcher.clear_of_matches(subject.text, last, gated=False) < last
-                )
+                or (may_go_on and matcher.clear_of_matches(subject.text, last, gated=False) < last)
             ):
                 least = 2 * end - start  # read it again at twice the length, which keeps the time linear
                 continue
-            spans += [_span((a + offset, b + offset, kind)) for a, b, kind in found if first <= a < last]
+            spans += [span_of((a + offset, b + offset, kind)) for a, b, kind in found if first <= a < last]
             if len(spans) > 2 * count + 2:  # with findings everywhere, the rest is quicker to read at once
                 least = len(text)
             start = end
         return spans
 
-    def _find(self, subject: Subject, hits: list[int], doubts: list[int], depth: int) -> list[Span]:
+    def _find(self, subject: Subject, hits: list[int], doubts: list[str], depth: int) -> list[Span]:
         hits.sort()
         if hits[-1] >= self._matcher.first_reading:
-            doubts.append(hits[-1])
+            doubts.append("disguised")
         elif not self._allow:
             return self._judged(subject, hits, doubts)
         spans: list[Span] = []
@@ -114,7 +125,7 @@ class Scanner:
                     spans.append(Span(*view.source_span(start, end), max(inside, key=_length).kind))
         return _outside(spans, excused) if excused else spans
 
-    def _judged(self, subject: Subject, hits: list[int], doubts: list[int]) -> list[Span]:
+    def _judged(self, subject: Subject, hits: list[int], doubts: list[str]) -> list[Span]:
         text, matcher = subject.text, self._matcher
         spans: list[Span] = []
         starts: dict[int, int] = {}  # of the findings, by their ends
@@ -130,15 +141,11 @@ class Scanner:
                     start = decoding.skip_escape(text, first) if text[first - 1] in "\\%" and self._decode else first
                     if start < last:
                         starts[last] = start
-                        spans.append(_span((start, last, rule.kind)))
+                        spans.append(span_of((start, last, rule.kind)))
                 doubt |= last < end
             if doubt:
-                doubts.append(hit)
+                doubts.append("turned down")
         return spans
-
-
-def _has_lines(subject: Subject) -> bool:
-    return b"\n" in subject.data or b"\\n" in subject.data or b"%0A" in subject.data
 
 
 def _length(span: Span) -> int:

@@ -1,6 +1,7 @@
 """What every detector answers with."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple, Protocol
 
 LOOKBEHIND = 256
@@ -13,6 +14,10 @@ class Span(NamedTuple):
     start: int
     end: int
     kind: str
+
+
+span_of = partial(tuple.__new__, Span)
+"""A span from a tuple, at half the cost of `Span(...)`."""
 
 
 class Detector(Protocol):

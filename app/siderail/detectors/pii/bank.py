@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from siderail.detectors.pii.columns import in_columns
-from siderail.detectors.pii.cues import cued, names_something_else
+from siderail.detectors.pii.cues import cued, mentioned, names_something_else
 from siderail.detectors.pii.tokens import AHEAD, digits_of, goes_on
 from siderail.detectors.rule import Rule
 
@@ -33,6 +33,7 @@ _IN_TEXT = (
         "bank_account",
         cued(LABELS, r"(?:[A-Z]{2,4})?\d(?:[ -]?\d){5,}"),
         _judge,
+        sign=mentioned(LABELS),
         hits=("account number 31926819", "Sort code: 60-16-13", "routingNumber=021000021", "Konto 0532 0130 00"),
         misses=(
             "31926819",

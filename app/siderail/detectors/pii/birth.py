@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from siderail.detectors.pii.columns import in_columns
-from siderail.detectors.pii.cues import LETTER, any_of, cued
+from siderail.detectors.pii.cues import LETTER, any_of, cued, mentioned
 from siderail.detectors.pii.tokens import AHEAD, goes_on
 from siderail.detectors.rule import Rule
 
@@ -49,6 +49,7 @@ _IN_TEXT = (
         "date_of_birth",
         rf"{cued(LABELS, _DATE)}|\(b\. ({_DATE})",
         _judge,
+        sign=rf"{mentioned(LABELS)}|\(b\. ",
         hits=(
             "DOB: 04/12/1987",
             "nata a Roma il 04/12/1987",

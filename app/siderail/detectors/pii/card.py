@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from siderail.detectors.pii.columns import in_columns
-from siderail.detectors.pii.cues import cued, names_a_thing, names_something_else, overrules_cue, padded
+from siderail.detectors.pii.cues import cued, mentioned, names_a_thing, names_something_else, overrules_cue, padded
 from siderail.detectors.pii.tokens import AHEAD, GROUP, START, digits_of, goes_on, more_figures
 from siderail.detectors.rule import CONTEXT, Rule
 
@@ -31,10 +31,10 @@ _ANY_NUMBER = re.compile(f"{_ISSUED}|{_RARE}")
 
 _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 _IBAN_BEFORE = re.compile(r"\b[A-Za-z]{2}[0-9]{2}(?:[ -](?:[A-Z]{4}|[0-9A-Z]{0,3}[0-9]))*[ -]\Z")
-_PRINTED = re.compile(r"\d{4}(?:[ .+-]+\d{4}){3}(?:[ +-]+\d{3})?|\d{4}[ +-]+\d{6}[ +-]+\d{4,5}")
+_PRINTED = re.compile(r"\d{4}(?:[ ./_+-]+\d{4}){3}(?:[ +-]+\d{3})?|\d{4}[ +-]+\d{6}[ +-]+\d{4,5}")
 _IN_A_ROW = re.compile(r"[ -]*(\d{4}(?:[ -]+\d{4}){3}|\d{4}[ -]+\d{6}[ -]+\d{4,5})(?: \d{3})?\b")
 _MACHINE_WRITTEN = re.compile(r"(?:=|\d:\d\d|\d bytes).*\Z|\": ?\[?\Z|\d,\s*\Z|[\[(]\s*\Z|_-?\Z")
-_PATH_SIGN_OR_ROW = re.compile(r"(?:[A-Za-z]/|[=\[(,_ ]-|(?: \d+){3} )\Z")
+_PATH_SIGN_OR_ROW = re.compile(r"(?:[A-Za-z]/|[=\[(,_\s]-|(?: \d+){3} )\Z")
 _PAYMENT = re.compile(r"(?<!\[)card|pay|paid|charge|bill", re.IGNORECASE)
 _ROW_ABOVE = re.compile(r"\d +\d+\r?\n *\Z")
 _ROW_BELOW = re.compile(r" *\r?\n *\d+ +\d")
@@ -155,14 +155,15 @@ _IN_TEXT = (
         "card in groups",
         "card",
         rf"{START}(?:(?:\d{{4}}{_GAP})*{_GROUPED}(?:{_GAP}\d{{3,7}})*(?:[ -]\d\d?\b)?{_MORE_ROWS}"
-        r"|\d{4}(?:\.\d{4}){3}|[2-6]\d{7} \d{8}|62\d{4} \d{13})",
+        r"|\d{4}(?:[./_]\d{4}){3}|[2-6]\d{7} \d{8}|62\d{4} \d{13})",
         _judge_rows,
-        sign=rf"{_NO_IBAN_BEFORE}\d{{4}}[ .+-]+\d{{3,}}[ .+-]+\d{{3}}|\d{{6}} \d{{8}}",
+        sign=rf"{_NO_IBAN_BEFORE}\d{{4}}[ ./_+-]+\d{{3,}}[ ./_+-]+\d{{3}}|\d{{6}} \d{{8}}",
         hits=(
             "4242 4242 4242 4242 123",
             "3714-496353-98431",
             "1001 5555 5555 5555 4444",
             "4242.4242.4242.4242",
+            "4242/4242/4242/4242",
         ),
         misses=("4242 4242 4242 4241", "42424242-4242-4242-8a1f-0c9d7e6b5a43", "1234 5678 9012 3452"),
         ahead=AHEAD,
@@ -177,6 +178,7 @@ _IN_TEXT = (
             "paid with 5555555555554444.",
             "卡号4242424242424242，",
             "4222222222222",
+            "4242424242424242.0",
             "213100000000001",
             "%B4111111111111111^LEE/DANA^2804",
         ),
@@ -185,6 +187,7 @@ _IN_TEXT = (
             "order_id=4242424242424242",
             "ab4242424242424242",
             "4242424242424242.5",
+            "4242424242424242.05",
             "RPC -4242424242424242",
             "eth0: 4288748 0 0 0 4242424242424242",
         ),
@@ -195,6 +198,7 @@ _IN_TEXT = (
         "card",
         cued(LABELS, rf"_?\d{_NEXT_DIGIT}{{11,}}"),
         _judge_named,
+        sign=mentioned(LABELS),
         held=padded(rf"_?\d{_NEXT_DIGIT}{{11,18}}"),
         hits=(
             "card no. 675964982648",

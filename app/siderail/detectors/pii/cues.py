@@ -28,16 +28,20 @@ def label(listing: str) -> str:
 
 
 _FILLER = any_of("""
-    s numbers? num nums no nr nbr n[°ºo] nummer num[eé]ro value is was are my our your his her their the new
+    like s numbers? num nums no nr nbr n[°ºo] nummer num[eé]ro value is was are my our your his her their the new
     home work office main primary secondary direct now e164 ist lautet est es [eéè] de du
     bancaire bancaria cr[eé]dito? d[eé]bito?
-    号码 號碼 号 號 是 为 為 番号 は 번호 는 은 номер
+    numer numeru nummeret numarası nomor saya của tôi là
+    号码 號碼 号 號 是 为 為 番号 は 번호 는 은 номер नंबर नम्बर رقم هو
 """)
 _LINK = any_of("is are was at on to via under as ist unter am est au le es al el il em [eéè] op na по")
 _MARK = r"""[ \t"'`:=#>*|(\[—-]"""
 _NEXT_CELL = r"</(?:t[dh]|dt|b|strong|label|span)>(?:\s*<(?:td|dd|span)>)?"
-_CLOSING = rf"""(?:{_NEXT_CELL}|["']\]|\]=|[.?)]| ?\([A-Za-z/. -]{{1,12}}\)|_?\d["']?[:=])"""
-_LEAD_IN = rf"{_CLOSING}?{_MARK}*?(?:(?::\**\r?\n)?\r?\n{_MARK}*?)?(?:[Ii]t(?:'s|’s| is) )?"
+_CLOSING = (
+    rf"""(?:{_NEXT_CELL}|["']\]|\]=|[.?)]| ?[._]{{2,}}| ?\([A-Za-z/. -]{{1,12}}\)|_?\d["']?[:=]|(?:;[A-Za-z=,"]+)+:)"""
+)
+_SPEAKER = "(?i:user|customer|caller|client|human):"
+_LEAD_IN = rf"{_CLOSING}?{_MARK}*?(?:(?::\**\r?\n)?\r?\n(?:{_SPEAKER})?{_MARK}*?)?(?:[Ii]t(?:'s|’s| is) )?"
 
 FILLERS = rf"""(?:(?:[ _./'’-]|\. |["']?:? ?[{{ ]["']?)?{_FILLER})*"""
 """What a label may go on with: ` number`, `_no`."""
@@ -45,13 +49,21 @@ FILLERS = rf"""(?:(?:[ _./'’-]|\. |["']?:? ?[{{ ]["']?)?{_FILLER})*"""
 NEXT = f"{FILLERS}{_LEAD_IN}"
 """What stands between a label and its value: `number is `, `": "`, `_no=`."""
 
-LATER = rf"(?:'s)?(?:(?: {LETTER}+(?:'s)?){{0,4}} {_LINK}[ :]{_MARK}*?|(?: number,?)?(?: {LETTER}+){{1,5}} ?: )"
+_ASIDE = rf"(?: number)?,(?: {LETTER}+){{2,8}}, is "
+LATER = (
+    rf"(?:'s)?(?:(?: {LETTER}+(?:'s)?){{0,4}} {_LINK}[ :]{_MARK}*?|(?: number,?)?(?: {LETTER}+){{1,5}} ?: |{_ASIDE})"
+)
 """A few words that lead on to a value: ` for the branch is `."""
 
 
 def cued(listing: str, value: str) -> str:
     """A pattern for a value that one of the words introduces."""
     return f"{label(listing)}(?:{NEXT}|{LATER})({value})"
+
+
+def mentioned(listing: str) -> str:
+    """The sign of a cued rule. Counting the words after every cue in the first pass would multiply its states."""
+    return f"{label(listing)}(?:[^A-Za-z]|{_FILLER})"
 
 
 def padded(value: str) -> str:
@@ -85,7 +97,7 @@ class Label:
 _THINGS = """
     order invoice inv receipt ticket case tracking shipment parcel awb ref reference confirmation booking
     reservation transaction txn batch lot serial sn sku part item model product isbn issn ean upc gtin barcode
-    imei iccid doi patent version rev revision build
+    po mpn pages imei iccid doi patent version rev revision build
     bestellnummer bestellung rechnung commande facture pedido factura ordine заказ 订单 订单号 单号 注文番号
 """
 _MEASURES = """

@@ -37,11 +37,11 @@ _LABELS = {
     "phone": phone.LABELS,
     "address": address.LABELS,
 }
-_SEVEN_DIGITS = r"\d(?:[ \r\n()./_+-]{0,3}\d){6}"
+_SEVEN_DIGITS = r"\d(?:(?:[ \r\n()./_+-]|\\+[nr/]){0,3}\d){6}"
 # What every value of an entity holds, where that is more than a digit.
 _GATES = {
-    "email": r"\S@|[\[({](?i:at)[\])}]",
-    "iban": r"(?:\b|_|(?i:iban))(?:[A-Za-z]{2}|[A-Z]{2} )\d\d[ .\r\n-]*[0-9A-Za-z]",
+    "email": rf"\S@|{email.SPELLED_OUT}",
+    "iban": r"(?:\b|_|\\[nrt]|(?i:iban))(?:[A-Za-z]{2}|[A-Z]{2} )\d\d[ .\r\n-]*[0-9A-Za-z]",
     "card": _SEVEN_DIGITS,
     "ssn": _SEVEN_DIGITS,
     "phone": rf"{_SEVEN_DIGITS}|1-8\d\d-",

@@ -40,6 +40,9 @@ _VERSION = re.compile(r"v?[0-9]+\.[0-9x]+[.-]|[0-9]x\.")
 _URL_USER = re.compile(r"://[^\s/?#\"'<>,;]*\Z")
 _LOGIN_COMMAND = re.compile(r"\b(?:ssh|scp|sftp|ssh-copy-id)(?: -\w(?: [^\s-]\S*)?)* \Z")
 _PASSWORD_AND_HOST = re.compile(r":[^\s@/]{1,30}@")
+_WORD_AT = re.compile("[A-Za-z]+ at ")
+_ANNOUNCED = re.compile(r"(?i)(?:(?:mail|address)(?: is|:)|(?:me|us) at) \Z")
+_SSH_ALGORITHM = re.compile(r"[\w.]+-[\w.-]+@(?:openssh\.com|libssh\.org)")
 _PAUSE = re.compile(r"(?:\.{3,}|-{3,})(?=.)")
 
 
@@ -74,17 +77,29 @@ def _is_rare_domain(text: str, start: int, end: int, labels: list[str]) -> bool:
 
 
 def _is_login(text: str, start: int, at: int, end: int) -> bool:
-    """`user@host` in a URL or a command names a machine."""
+    """`user@host` in a URL or a command names a machine, and SSH names its algorithms likewise."""
     before = text[start - 80 if start > 80 else 0 : start]
     if "://" in before and _URL_USER.search(before):
         return not _PASSWORD_AND_HOST.match(text, end)
+    if text[end - 7 : end - 3] == "ssh." and _SSH_ALGORITHM.fullmatch(text, start, end):
+        return True
     if text[start:at] == "git" or text[end : end + 2] in (":/", ":~"):
         return True
     return ("ssh" in before or "scp" in before or "sftp" in before) and _LOGIN_COMMAND.search(before) is not None
 
 
+def _judge_spelled_out(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """After an everyday word, a plain "at" leads to a web site, unless an address was announced."""
+    if not _WORD_AT.match(text, start, end) or _ANNOUNCED.search(text, max(0, start - 24), start):
+        yield start, end
+
+
 _AT = r" ?(?i:\[at\]|\(at\)|\{at\}) ?"
 _DOT = r"(?: ?(?i:\[dot\]|\(dot\)|\{dot\}|\[\.\]) ?|\.)"
+_NAME = "[0-9A-Za-z][0-9A-Za-z._+-]*"
+_SPOKEN_ENDING = r" (?:dot|DOT) (?:com|org|net|edu|gov|co (?:dot|DOT) uk)\b"
+_AT_A_MAILBOX = r"(?: at | @ ?|@ )(?:gmail|googlemail|yahoo|hotmail|outlook|icloud|aol|protonmail|gmx)\.[a-z]{2}"
+SPELLED_OUT = f"{_AT}|{_SPOKEN_ENDING}|{_AT_A_MAILBOX}"
 
 RULES = (
     Rule(
@@ -111,6 +126,7 @@ RULES = (
             "postgres://app:pw@db.example.com/shop",
             "ssh -p 22 deploy@build.example.com",
             "getty@tty1.service",
+            "aes256-gcm@openssh.com",
             "y = x@self.weight",
             "pass\\n@app.route",
         ),
@@ -119,9 +135,18 @@ RULES = (
     Rule(
         "email spelled out",
         "email",
-        rf"[0-9A-Za-z][0-9A-Za-z._+-]*{_AT}(?:[0-9A-Za-z-]+{_DOT})+[A-Za-z]{{2,}}",
-        sign=_AT,
-        hits=("dana [at] example [dot] com", "dana(at)example.org"),
-        misses=("meet at example.com", "items[at] = 1"),
+        rf"{_NAME}(?:{_AT}(?:[0-9A-Za-z-]+{_DOT})+[A-Za-z]{{2,}}"
+        rf"|(?: (?:dot|DOT) {_NAME})? (?:at|AT) [0-9A-Za-z-]+{_SPOKEN_ENDING}"
+        rf"|@[0-9A-Za-z.-]+\[\.\][A-Za-z]{{2,}}|{_AT_A_MAILBOX}[a-z]?(?:\.[a-z]{{2}})?\b)",
+        _judge_spelled_out,
+        sign=rf"{SPELLED_OUT}|\[\.\]",
+        hits=(
+            "dana [at] example [dot] com",
+            "dana(at)example.org",
+            "dana@example[.]com",
+            "dana dot lee at example dot com",
+            "dana7 @ gmail.com",
+        ),
+        misses=("meet at example.com", "items[at] = 1", "Sign in at outlook.com", "Visit us at example dot com"),
     ),
 )

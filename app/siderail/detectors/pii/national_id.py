@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from siderail.detectors.pii.columns import in_columns
-from siderail.detectors.pii.cues import cued, names_a_thing, words
+from siderail.detectors.pii.cues import cued, mentioned, names_a_thing, words
 from siderail.detectors.pii.tokens import AHEAD, START, goes_on
 from siderail.detectors.rule import CONTEXT, Rule
 
@@ -143,6 +143,7 @@ _IN_TEXT = (
             r"|[A-Z]{3} ?[A-Z]{3} ?\d\d ?[A-Z] ?\d\d ?[A-Z]\d{3} ?[A-Z]\b",
         ),
         _judge_named,
+        sign=mentioned(LABELS),
         hits=("BSN 111222333", "PESEL: 44051401359 ok", "my NHS number is 943 476 5919", "national_id=111222333"),
         misses=("111222333", "BSN 111222334", "PESEL 111222333"),
         ahead=AHEAD,

@@ -1,7 +1,7 @@
 """Phone numbers: with a country code, in a shape that only phones have, or beside a cue word."""
 
 from siderail.detectors.pii.columns import in_columns
-from siderail.detectors.pii.cues import LETTER, NEXT, any_of, cued, label, padded
+from siderail.detectors.pii.cues import LETTER, NEXT, any_of, cued, label, mentioned, padded
 from siderail.detectors.pii.phone_judges import (
     EXTENSION,
     NUMBER,
@@ -16,30 +16,36 @@ from siderail.detectors.rule import Rule
 
 _NOUNS = """
     phone telephone tel tele ph mobile mob cell cellphone cellular fax landline hotline helpline whatsapp
-    msisdn wa[.]me/ sms caller caller~id callback~number contact~number contact~no my~number desk: portable:
+    msisdn wa[.]me/ sms caller caller~id callback~number contact~number contact~no desk: portable:
+    my~(?:new~|old~|other~|work~|home~)?number your~number his~number her~number best~number
+    number~to~(?:call|reach|text|contact|use)(?:~you)? no[.]?~hp zap komórk[ai] sđt
+    freephone support~line n[uú]mero~de~contac?to
     t[eé]l[eé]fono t[eé]l[eé]phone tél telefoon tlf tfno m[oó]vil celular cellulare
     telefon(?:[eiu]|ico|ní|ska|~numaram|~numarası)?
     handy mobil mobiel ruf~nummer puhelin puh[.] mon~num[eé]ro mi~n[uú]mero meine~nummer điện~thoại
-    тел телефон[ауе]? моб мобильный τηλ τηλέφωνο τηλεφώνου هاتف جوال טלפון फ़ोन फोन मोबाइल โทร เบอร์
+    тел телефон[ауе]? моб мобильный τηλ τηλέφωνο τηλεφώνου هاتفي? جوالي? موبايل تلفن טלפון फ़ोन फोन मोबाइल โทร เบอร์
     电话 電話 手机 手機 携帯 传真 联系方式 致电 拨打 전화 휴대폰 핸드폰 연락처 📞 ☎ 📱
 """
 # These have other meanings, in code above all, so they count only in a sentence.
 _CALLING = """
-    call ring dial text anrufen appelez(?:-moi)? appelle(?:-moi)? ll[aá]mame llame llamar chiamami chiama
-    ligue ligar bel zadzwoń звоните позвони(?:те)?
+    call call(?:ed)?~from ring dial text anrufen appelez(?:-moi)? appelle(?:-moi)?
+    ll[aá]mame llame llamar chiamami chiama
+    ligue ligar bel zadzwoń dzwoń dzwonić zadzwonić звоните позвони(?:те)?
 """
 _REACHING = """
-    calls called calling dialed dialled texted messages? reach reached reachable contact contacted answering
-    available ruf(?:en)? erreichbar erreichen joignable joindre contacte[rz] contactar(?:nos|me)?
+    sms otp buzz get~me catch~me try~me calls called calling dialed dialled texted messages?
+    reach reached reachable contact contacted answering available ruf(?:en)?
+    erreichbar erreichen joignable joindre contacte[rz] contactar(?:nos|me)?
     contattar[ec]i? bereikbaar bereiken kontakta kontaktieren
 """
 _WHERE = any_of("at on to via under unter au al no op na på para en~el (?:al|il)~numero pod(?:~numer)? по(?:~номеру)?")
-_AFTER_VERB = rf"(?: {LETTER}+(?:'s)?){{0,4}} (?:{_WHERE}|(?i:me|us|him|her|them|back))(?::|: | )[(*]*?"
+_TO_WHOM = rf" (?:{_WHERE}|(?i:me|us|him|her|them|back))(?:[:=]|: | )[(*]*?"
+_AFTER_VERB = rf"(?: {LETTER}+(?:'s)?){{0,4}}{_TO_WHOM}"
 LABELS = f"{_NOUNS} contact call"
 
 # At least seven digits, so that the first pass sets most numbers aside.
 _LONG_NUMBER = rf"\+?\(?\+?\d(?:[ ()./-]{{0,3}}\d){{6,}}{EXTENSION}"
-_ANOTHER = rf"""(?:["']?[,;] ?["']?| or | and ){_LONG_NUMBER}"""
+_ANOTHER = rf"""(?:["']?[,;] ?["']?| or | and |["']?\r?\n *- ["']?){_LONG_NUMBER}"""
 _NUMBERS = f"{_LONG_NUMBER}(?:{_ANOTHER})*"
 _HELD = padded(f"{_LONG_NUMBER}(?:{_ANOTHER})?")
 
@@ -66,9 +72,11 @@ _LOOSER_SHAPES = "|".join(
         r"1[3-9]\d[ -]\d{4}[ -]\d{4}",  # China
         r"[6-9]\d\d \d\d \d\d \d\d",  # Spain
         r"[6-9]\d{4}-\d{5}",  # India
+        r"1[38]00 \d{3} \d{3}",  # Australia
     )
 )
 _KINDS_OF_LINE = any_of("office fax mobile cell home work phone tel")
+_IS_MINE = r" is (?:my|his|her|our) (?:new )?(?:cell|mobile|phone|number|landline)\b"
 
 _IN_TEXT = (
     Rule(
@@ -130,6 +138,7 @@ _IN_TEXT = (
             "7 020 7946 0958",
             "01.02.2026",
             "01 23 45 67 89 ab",
+            "r--p 00000000 fc:01 1318064",
         ),
         ahead=AHEAD,
     ),
@@ -138,6 +147,7 @@ _IN_TEXT = (
         "phone",
         cued(_NOUNS, _NUMBERS),
         judge_named,
+        sign=mentioned(_NOUNS),
         held=_HELD,
         hits=(
             "Tel. 2025550143",
@@ -145,23 +155,44 @@ _IN_TEXT = (
             "Telephone:\n\n2025550143",
             "Your phone number?\nIt's 2025550143",
             "手机号13800138000",
+            "TEL;TYPE=CELL,VOICE:2025550143",
+            "What's the best number to reach you?\nUser: 2025550143",
+            "The number to call back is 2025550143",
+            "मोबाइल नंबर 98765 43210",
+            '"phone": 2025550143.0',
+            "Phone________2025550143",
             "the phone for our shop is 91 234 56 78",
         ),
-        misses=("iPhone 2025550143", "phone_id=2025550143", "phone order 2025550143", "phone: 2026-03-09"),
+        misses=(
+            "His number of visits is 20255501",
+            "iPhone 2025550143",
+            "phone_id=2025550143",
+            "phone order 2025550143",
+            "phone: 2026-03-09",
+        ),
         ahead=AHEAD,
     ),
     Rule(
         "phone after a verb",
         "phone",
-        rf"(?:{label(_CALLING)} |{label(_CALLING + _REACHING)}{_AFTER_VERB})({_NUMBERS})"
+        rf"(?:{label(_CALLING)}:? |{label(_CALLING + _REACHING)}{_AFTER_VERB})({_NUMBERS})"
         rf"|{label('contact call')}{NEXT}(\d{{2,5}}(?:[ -]\d{{2,8}}){{1,4}}|\d{{10,11}}\b)",
         judge_spoken,
+        sign=rf"(?:{label(_CALLING)}:? |{_TO_WHOM})[+(]*\d[ ()./-]*\d[ ()./-]*\d|{label('contact call')}{NEXT}\d\d",
         held=_HELD,
-        hits=("call me on 2025550143", "You can reach our desk at 612 345 678", "Contact: 98765 43210"),
+        hits=(
+            "call me on 2025550143",
+            "You can reach our desk at 612 345 678",
+            "Contact: 98765 43210",
+            "get me on 2025550143",
+            "Missed call from 07700900123",
+            "sms sent to=5511987654321",
+        ),
         misses=(
             '"text": "2025550143"',
             "called at 1767225600",
             "call took 2025550143 ns",
+            "only reached on 3.10.0-3.10.12",
             "call_id=2025550143",
         ),
         ahead=AHEAD,
@@ -169,10 +200,11 @@ _IN_TEXT = (
     Rule(
         "phone before its kind",
         "phone",
-        rf"{START_OF_RUN}({NUMBER})(?: ?\({_KINDS_OF_LINE}\)|[ -]{_KINDS_OF_LINE} ?(?:[\r\n,.;|/)\x22\\]|$))",
+        rf"{START_OF_RUN}({NUMBER})(?: ?\({_KINDS_OF_LINE}\)|[ -]{_KINDS_OF_LINE} ?(?:[\r\n,.;|/)\x22\\]|$)"
+        rf"|{_IS_MINE})",
         judge_spoken,
-        sign=rf"\d[ (-]+{_KINDS_OF_LINE}",
-        hits=("555 0143 (mobile)", "91 234 56 78 office\n"),
+        sign=rf"\d(?:[ (-]+{_KINDS_OF_LINE}|{_IS_MINE})",
+        hits=("555 0143 (mobile)", "91 234 56 78 office\n", "2025550143 is my cell"),
         misses=("1 250 300 mobile users", "2025-2026 office"),
     ),
     Rule(

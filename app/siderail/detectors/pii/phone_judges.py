@@ -19,20 +19,23 @@ _NOT_A_PHONE = re.compile(
     rf"(?:{_YEAR}([./-])[01]?[0-9]\1{_DAY}|{_DAY}([./ -]){_DAY}\2{_YEAR}|{_YEAR} ?- ?{_YEAR}"
     rf"|{_DAY}([./-]){_DAY}\3[0-9]{{2}}(?= )"
     rf"|[0-9]{{1,2}}[.][0-9]{{2}} ?- ?[0-9]{{1,2}}[.][0-9]{{2}}(?![.]?[0-9])"
-    r"|(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}[0-9]{1,3}(?!\.)|[0-9]{1,2}\.[0-9]+\Z|[0-9]+\.[0-9]{1,2}\Z|[1-9][0-9]*\.[0-9]{5,}\Z"
+    r"|(?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}[0-9]{1,3}(?!\.)|[0-9]{1,2}\.[0-9]+\Z|(?![0-9]{9,}\.0\Z)[0-9]+\.[0-9]{1,2}\Z"
+    r"|[1-9][0-9]*\.[0-9]{5,}\Z"
     rf"|{_YEAR}\.[0-9]{{2}}\.[0-9]{{3}}\Z|[0-9]{{1,3}}\.[0-9]{{4,}}(?= -?[0-9]+\.)"  # A DOI's end, a position
+    r"|(?:[0-9]{1,2}\.){2}[0-9]{1,3} ?- ?(?:[0-9]{1,2}\.){2}[0-9]{1,3}"  # From one version to another
     r"|[1-9][0-9]{0,2}(?:[ .]000)+\Z)(?![0-9])"
 )
 _TIMESTAMP = re.compile(rf"1[5-9][0-9]{{8}}(?:[0-9]{{3}})?|{_YEAR}[01][0-9][0-3][0-9](?:[0-9]{{6}})?")
 _UNIT = re.compile(
-    r" ?(?:[$€£%](?![0-9])|(?:(?i:usd|eur|gbp|euros?|dollars|bytes|[kmg]i?b)|[mnu]s|times|users|rows)\b)"
+    r" ?(?:[$€£%](?![0-9])|(?:(?i:usd|eur|gbp|euros?|dollars|bytes|[kmg]i?b)|[mnu]s|times|users|rows|units|items)\b)"
 )
 _PERSON = re.compile(r"(?i)\b(?:me|us|him|her|them|please|mich|moi|ll[aá]mame|chiamami)\b")
 _PAUSE = re.compile(r" [/-] (?=[0-9(][0-9 ()-]{8})|\. ")
 _SPACE = re.compile("(?<=[0-9])[ /]")
 _MACHINE_CALL = re.compile(r"(?i)\b(?:g?rpc|ipc|api|http|system|function|method|tool|remote) call[ :=#]+\Z")
+_A_COUNT = re.compile(r" number of (?:(?<=[Mm]y number of )|(?<=(?:our|[Hh]is|[Hh]er|est) number of ))[a-z ]+\Z")
 _CALLER_ID = Label("caller")
-_HEX_BEFORE = re.compile(r"(?:\b[0-9A-Fa-f]{2} ){2}\Z")
+_HEX_BEFORE = re.compile(r"(?:(?:\b[0-9A-Fa-f]{2} ){2}|\bf[b-e]:)\Z")  # A dump, or a device's number
 
 
 def _without_extension(text: str, start: int, end: int) -> int:
@@ -106,6 +109,8 @@ def judge_national(text: str, start: int, end: int) -> Iterator[tuple[int, int]]
 
 def judge_named(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     if overrules_cue(text, start) and not _CALLER_ID.precedes(text, start):
+        return
+    if _A_COUNT.search(text, max(0, start - 48), start):
         return
     for number in _ONE_NUMBER.finditer(text, start, end):
         first, last = number.span()

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from siderail.detectors.pii.columns import in_columns
-from siderail.detectors.pii.cues import cued, names_a_thing, overrules_cue, padded
+from siderail.detectors.pii.cues import cued, mentioned, names_a_thing, overrules_cue, padded
 from siderail.detectors.pii.tokens import AHEAD, START, START_OF_RUN, goes_on, more_figures
 from siderail.detectors.rule import Rule
 
 LABELS = """
-    ssn ss# ss~no social~security social~sec itin my~social taxpayer~id(?:entification)? ref[*]sy
+    ssn ss# ss~no social~security social~sec s[.]s[.]n itin t(?-i:IN) my~social taxpayer~id(?:entification)? ref[*]sy
     sozialversicherungs~nummer segur(?:o|idad)~social s[eé]curit[eé]~sociale previdenza~sociale
 """
 _NINE_DIGITS = r"\d{3}(?:[ .-]| - )?\d\d(?:[ .-]| - )?\d{4}\b"
@@ -42,6 +42,7 @@ _IN_TEXT = (
         "ssn",
         rf"{cued(LABELS, _NINE_DIGITS)}|\b(\d{{9}}) is my (?i:ssn|social)",
         _judge_named,
+        sign=f"{mentioned(LABELS)}| is my (?i:ssn|social)",
         held=padded(rf"{_NINE_DIGITS}(?: is my (?i:ssn|social))?"),
         hits=(
             "SSN 536904399",
@@ -50,6 +51,7 @@ _IN_TEXT = (
             "REF*SY*536904399~",
             "número de seguro social 536904399",
             "536904399 is my SSN",
+            "Her social security number, which she gave us today, is 536904399",
         ),
         misses=("536904399", "SSN 5369043991", "SSN 000-00-0000"),
         ahead=AHEAD,

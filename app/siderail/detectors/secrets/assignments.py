@@ -73,7 +73,7 @@ def _read_quoted(found: Found) -> Stretch:
 
 def _read_bare(found: Found) -> Stretch:
     start, name, link, scheme = found.rest.start("value"), found.name, found.rest["link"], found.rest["scheme"]
-    if link == ":" and found.opener == "/":  # The user in a URL.
+    if link == ":" and (found.opener == "/" or found.opener + name == ":secret"):  # A URL's user, or in an ARN.
         return None
     if found.rest["value"].startswith(name + link):  # In `token=token=…`, the last one has the value.
         return None
@@ -145,6 +145,7 @@ RULES = (
             'ACCESS_TOKEN = "access_token"; PASSWORD = "Password"; API_KEY_HEADER = "X-Api-Key"',
             '{"password": "Enter your password", "token": "punctuation", "api_key": ""}',
             "hdr = {'Authorization': f'Bearer {tok}'}",
+            '{"Authorization": "Basic <username>:<password>"}',
             'input("Password: ") + ask("again")',
             'url = "?password=" + pw + "&x=1"',
             'api_key = "YOUR_API_KEY"; password = "${DB_PASS}"; secret = "[SECRET]"',
@@ -164,7 +165,7 @@ RULES = (
         hits=(
             "user=app password=«tulip» db=shop",
             "DB_PASSWORD=«correct_horse.battery»",
-            "API_KEY_STAGING=«<alnum 32>»",
+            "API_KEY_STAGING=«<alnum 32>» AUTH_SALT=«<alnum 32>» DBPASS=«tulip»",
             "user: app, pass: «hunter22»",
             "DB_PASSWORD=«<alnum 18>»\nPORT=80",
             "export SMTP_PASS=«tulip»",
@@ -189,6 +190,7 @@ RULES = (
             "secret_key: !!str «<alnum 30>»",
         ),
         misses=(
+            "arn:aws:secretsmanager:us-east-1:<digits 12>:secret:db-AbCdEf",
             "auth: request_id=<uuid 36>",
             "secret: shop-tls\npassword: SecretStr\nTOKEN_ID=<hex 32>",
             "Next page token: <alnum 30>",

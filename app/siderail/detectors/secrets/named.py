@@ -28,7 +28,7 @@ def _any_of(*words: str) -> str:
 
 PASSWORD, KEY = _any_of(*_PASSWORDS), _any_of(*_KEYS)
 _QUALIFIER = rf"(?:[_-]?{_any_of(*QUALIFIERS)})?(?:_?\d\d?)?"
-_VARIABLE = "_KEY|(?:API_KEY|TOKEN|SECRET|PASSWORD)_[A-Z]+"
+_VARIABLE = "_KEY|_API|_SALT|(?:API_KEY|TOKEN|SECRET|PASSWORD)_[A-Z]+"
 NAME = f"{_any_of(*_PASSWORDS, *_KEYS, 'pass')}{_QUALIFIER}|{_VARIABLE}"
 COPULA = "(?i:is|was|to|as|be|now|ist|lautet|es|est|è|é|är|er|jest)"
 

@@ -31,7 +31,7 @@ _ACCOUNTS = (
 )
 KEY_KINDS = (
     *("api", "access", "secret", "private", "priv", "signing", "encryption", "decryption", "master"),
-    *("license", "licence", "auth", "subscription", "consumer", "shared", "preshared", "hmac", "jwt"),
+    *("license", "licence", "auth", "subscription", "consumer", "shared", "preshared", "hmac", "jwt", "unseal"),
 )
 _LOOSE_KEY_KINDS = (
     "app application account session client ssh deploy aes crypto admin role webhook developer "
@@ -54,7 +54,10 @@ QUALIFIERS = _words(
 )
 
 _ENDINGS = {
-    **dict.fromkeys((*PASSWORD_WORDS, "passwords", "motdepasse", "storepass", "keypass"), Holds.PASSWORD),
+    **dict.fromkeys(
+        (*PASSWORD_WORDS, "passwords", "motdepasse", "storepass", "keypass", "bindpw", "rootpw"), Holds.PASSWORD
+    ),
+    **dict.fromkeys(("dbpass", "userpass", "adminpass", "rootpass", "ftppass", "smtppass"), Holds.PASSWORD),
     **dict.fromkeys(("secret", "apikey", "apikeys", "apitoken", "authtoken", "accesstoken"), Holds.KEY),
     **dict.fromkeys(("secretkey", "accesskey", "privatekey", "appkey", "密钥", "令牌"), Holds.KEY),
 }

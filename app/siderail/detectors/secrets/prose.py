@@ -12,22 +12,27 @@ from siderail.detectors.secrets.unquoted import stands_out, trimmed
 from siderail.detectors.secrets.values import fits, is_generated
 
 _FEW_WORDS = r"(?: [\w'.@-]+){0,5}?"
-_DIRECTLY = r"'s | ?[是为為は] ?| +[|–—-] +|[ \t]+"
-_LINK_STARTS = "[ \t:,'是为為は]"
+_DIRECTLY = r"'s | ?[是为為は] ?| +[|–—→-] +|[ \t]+"
+_LINK_STARTS = "[ \t\r\n:,'是为為は]"
 # A word with a digit, or with a symbol or a capital inside it.
 _MARKED_WORD = r"[!-~]*(?:[0-9]|[!@#$%^&*+=_][A-Za-z]|[a-z][A-Z])[!-~]*"
 _LONG_WORD = r"[\w+/~.-]{15,}[\w+/-]=*"
 _QUOTES = "\"'`*"
 
 _SOMETHING_ELSE = re.compile(
-    r"(?i)\b(?:commit|hash|sha\d*|digest|checksum|fingerprint|id|uuid|request|named?|address|contract)\b"
+    r"(?i)\b(?:commit|hash|sha\d*|digest|checksum|fingerprint|id|uuid|request|named?|address|contract"
+    r"|policy|rules?|format|algorithm|scheme|encoding)\b"
 )
 # `Token issued for user: 42` reports an event, where `password changed to x` gives the value.
 _EVENT = re.compile(r"(?i)\b(?:[a-z]{2,}ed|sent|reset|link|ok|success\w*|failure|error)\b")
-_STATEMENT = re.compile(r"(?i)(?: is| was| are|(?:changed|reset|updated|rotated) to):?\s+$")
+_STATEMENT = re.compile(
+    r"(?i)(?:(?: is| was| are|(?:changed|reset|updated|rotated) to):?"
+    r"|^ (?:provided|supplied|received|used|is generated for \S+):)\s+$"
+)
 _TIED = re.compile(rf"(?: {COPULA}|[:,])\s+$")
 _WORDS_BACKWARDS = re.compile(r"(?:\W{0,4}\w+){0,3}")
 _ENDS_IN_A_HASH = re.compile(r"[0-9a-f]{32}$")
+_COMMIT = re.compile("[0-9a-f]{40}")
 _WORD = re.compile("[A-Za-z]{2}")
 _OTHER_KEYS = re.compile(
     r"(?i)pub|cache|primary|foreign|partition|sort|idempoten|object|routing|site|gpg|host|ssh|s3|dedup|row"
@@ -46,6 +51,8 @@ def _read(found: Found) -> Stretch:
     if found.sort is not Holds.PASSWORD:
         tied = _TIED.search(link) or not _WORD.search(link)
         is_secret = bool(tied) and is_generated(value) and not value.startswith("0x")
+        if not link.strip("\r\n"):  # A console's caption, unless it is the end of a commit's subject.
+            is_secret &= found.sort is Holds.KEY and not _COMMIT.fullmatch(value)
         is_secret &= not found.rest.string.startswith("(", found.rest.end())
     elif value.isdigit():
         is_secret = bool(stated) or found.name in ("PIN", "OTP") or ":" in link or not link.isascii()
@@ -88,7 +95,10 @@ _SOMEONES = re.compile(
 )
 _CONDITION = re.compile(r"(?i)\b(?:if|when|whether|unless|until|once|what|where|how|why|ensure|sure)\b[^.,!?]*\Z")
 _PASSWORD_IS = r"(?i:pass(?:word|code|phrase))(?: for(?: [\w.-]+){1,3})? (?:is|was):? "
-_LOGIN = r"(?i:(?:log|sign) ?in (?:with|as|using)|credentials(?: are|:)|creds:|login:) [a-z][\w.@-]*(?: / |[/:])"
+_LOGIN = (
+    r"(?i:(?:log|sign) ?in (?:with|as|using)|credentials(?: are|:)|creds:|login:|/pass(?:word)?:)"
+    r" [a-z][\w.@-]*(?: / |[/:])"
+)
 _NAMED_AFTERWARDS = r" (?:is|as) (?:my|the|our|your) (?:new )?(?i:password|api key|access token)"
 
 RULES = (
@@ -105,10 +115,12 @@ RULES = (
             "I changed the Wi-Fi password to «Winter2031!»",
             "Mein Passwort ist «Tulpe#77»",
             "my PIN is «4821»",
+            "A temporary password is generated for root@localhost: «<alnum 10>7a»",
         ),
         misses=(
             "Password reset link was sent to dana42, password changed for user: dana42",
             "Failed password for invalid user admin1 from 10.0.0.1",
+            "The password policy is NIST800-63B.",
             "I forgot my password. How do I reset it?",
             "My password is incorrect, and the password is 12 characters long.",
             "The password is base64-encoded and the password is UTF-8.",
@@ -125,6 +137,7 @@ RULES = (
             "sign in with password «<alnum 10>4a» and my PIN is «4821»",
             "| password | «<alnum 12>7a» |",
             "machine example.com login app password «<alnum 12>7a»",
+            "bindpw «tulip77»",
             "我的密码是«tulip2031»。",
         ),
         misses=("password 2031-01-02", '<password value="required"/>'),
@@ -143,9 +156,9 @@ RULES = (
     ),
     secret_rule(
         "passphrase without quotes",
-        r"(?i:pass(?:word|phrase)|(?:seed|recovery) phrase|mnemonic)(?::| is|=) ?([a-z]+(?: [a-z]+){3,})\.?\r?(?m:$)",
+        r"(?i:pass(?:word|phrase)|(?:seed|recovery) phrase|mnemonic)(?::| is:?|=) ?([a-z]+(?: [a-z]+){3,})\.?\r?(?m:$)",
         judge_password,
-        sign=r"(?i:pass(?:word|phrase)|(?:seed|recovery) phrase|mnemonic)(?::| is|=) ?[a-z]+ ",
+        sign=r"(?i:pass(?:word|phrase)|(?:seed|recovery) phrase|mnemonic)(?::| is:?|=) ?[a-z]+ ",
         hits=("passphrase: «correct horse battery staple»\nuser: app",),
         misses=("password: the one you sign in with", "My password is not working any more."),
     ),
@@ -154,13 +167,13 @@ RULES = (
         rf"{_LOGIN}([!-.0-~]+)(?:\s|$)",
         _judge_chosen,
         sign=_LOGIN,
-        hits=("Log in with admin / «Winter2031!» today", "credentials: app:«tulip77»"),
+        hits=("Log in with admin / «Winter2031!» today", "credentials: app:«tulip77»", "user/pass: app/«tulip77»"),
         misses=("Sign in with Apple/iOS17", "login: https://example.com/a1", "credentials: vault:8200"),
     ),
     named_rule(
         "key in prose",
         KEY,
-        rf"(?P<link>{_FEW_WORDS}(?::\s+|,? )|{_DIRECTLY})[\"'`(]?(?P<value>{_LONG_WORD})",
+        rf"(?P<link>{_FEW_WORDS}(?::\s+|,? )|{_DIRECTLY}|\r?\n)[\"'`(]?(?P<value>{_LONG_WORD})",
         _read,
         sign=_LINK_STARTS,
         hits=(
@@ -168,8 +181,12 @@ RULES = (
             "Here is my API key: «<hex 32>».",
             "The access token for staging is «<alnum 40>», keep it safe",
             "retrying with Bearer «<url 48>»",
+            "Incorrect API key provided: «<alnum 36>».",
+            "Client Secret\n«<alnum 36>»",
+            "Unseal Key 1: «<base64 44>»",
         ),
         misses=(
+            "Rotate the API key\n<hex 40> Fix the build",
             "token validated for cus_<alnum 14>",
             "The token was fixed in commit <hex 40>.",
             "token refreshed for request <uuid 36>",

@@ -14,6 +14,9 @@ _USER_AND_PASSWORD = re.compile(rb"[ -9;-~]*:[ -~]*")
 _COOKIE = re.compile(r"(?:^|(?<=[\s;\"']))([\w.-]+)=\"?([^\s;\"']+)")
 _SESSION = re.compile(r"(?i)sess|sid$|login|remember")
 _COOKIE_PAIR = r"[\w.-]+=[!#-&(-:<-\[\]-~]*"
+_ORACLE = "(?:oracle:thin:|sqlplus (?:-[A-Za-z] )?|(?:exp|imp)dp )"
+_LOGIN_CALL = r"(?:(?:auth ?= ?|Auth|[lL]ogin|Credentials?)\(|(?:getConnection|mysqli(?:_connect)?|PDO)\([^\s,]+, ?)"
+_DIRECTIVE = "requirepass|masterauth|snmp-server community|r[ow]community|enable secret|secret 0|password [07]"
 _USER_OPTION = r"\s(?:-u ?|--user[ =]|--proxy-user )"
 _ARGUMENT = r"""(?:"([^"\n]+)"|'([^'\n]+)'|([!#-&(-\[\]-_a-~]+))"""
 # Each command with the option that takes its password. MySQL reads `-p name` as a database.
@@ -90,12 +93,13 @@ RULES = (
     ),
     secret_rule(
         "password in a Go or Oracle data source name",
-        r"\w:([!#-&(-9;-~]+)@(?:tcp|unix)\(|oracle:thin:\w+/([!#-&(-?A-~]+)@",
+        rf"\w:([!#-&(-9;-~]+)@(?:tcp|unix)\(|{_ORACLE}\w+/([!#-&(-?A-~]+)@",
         judge_password,
-        sign=r"@(?:tcp|unix)\(|oracle:thin:",
+        sign=rf"@(?:tcp|unix)\(|{_ORACLE}",
         hits=(
             'sql.Open("mysql", "app:«<alnum 12>»@tcp(db:3306)/shop")',
             "jdbc:oracle:thin:app/«<alnum 12>»@db:1521",
+            "sqlplus app/«tulip77»@shop",
         ),
         misses=('"%s:%s@tcp(%s)/%s"',),
     ),
@@ -129,18 +133,27 @@ RULES = (
     ),
     secret_rule(
         "user and password as arguments",
-        r"""(?:auth ?= ?|Auth|[lL]ogin|Credentials?)\(["'][\w.@-]+["'], ?["']([^\s"']+)["']\)""",
+        rf"""{_LOGIN_CALL}["'][\w.@-]+["'], ?["']([^\s"']+)["'][,)]""",
         judge_password,
-        sign=r"""(?:auth ?= ?|Auth|[lL]ogin|Credentials?)\(["']""",
-        hits=('get(url, auth=("app", "«<alnum 12>»"))', "smtp.login('dana@example.com', '«tulip7»')"),
+        sign=rf"""{_LOGIN_CALL}["']""",
+        hits=(
+            'get(url, auth=("app", "«<alnum 12>»"))',
+            "smtp.login('dana@example.com', '«tulip7»')",
+            'getConnection(url, "app", "«tulip7»")',
+        ),
         misses=('get(url, auth=("user", "pass"))',),
     ),
     secret_rule(
         "signing key as an argument",
-        r"""(?:jwt\.(?:sign|verify|encode|decode)\([\w.]+, |SecretKeySpec\(|Fernet\()b?["']([^\s"']+)["']""",
+        r"""(?:jwt\.(?:sign|verify|encode|decode)\([\w.]+, |SecretKeySpec\(|Fernet\()b?["']([^\s"']+)["']"""
+        r"""|Client\(["'](\w{24,})["']\)""",
         _judge_generated,
-        sign=r"jwt\.|SecretKeySpec|Fernet",
-        hits=('jwt.sign(payload, "«<alnum 32>»")', 'new SecretKeySpec("«<alnum 16>»".getBytes(), "AES")'),
+        sign=r"jwt\.|SecretKeySpec|Fernet|Client\([\x22\x27]",
+        hits=(
+            'acme.Client("«<alnum 40>»")',
+            'jwt.sign(payload, "«<alnum 32>»")',
+            'new SecretKeySpec("«<alnum 16>»".getBytes(), "AES")',
+        ),
         misses=('jwt.encode(claims, "secret")',),
     ),
     secret_rule(
@@ -194,26 +207,40 @@ RULES = (
     ),
     secret_rule(
         "password for an account tool",
-        rf"(?:htpasswd -[A-Za-z]*b[A-Za-z]* \S+ [\w.@-]+|vault login) {_ARGUMENT}"
+        rf"(?:htpasswd -[A-Za-z]*b[A-Za-z]* \S+ [\w.@-]+|(?:vault|wandb) login"
+        rf"|net user \w+|secret set \w+ (?:--body|-b)) {_ARGUMENT}"
+        rf"|(?:echo(?: -n)?|printf) {_ARGUMENT} ?\| ?(?:sudo -S|[^\n|]*--(?:password-stdin|with-token))"
         rf"|ConvertTo-SecureString (?:-String )?{_ARGUMENT} -As"
         r"""|echo ["']?[\w-]+:([^\s"']+)["']? ?\| ?(?:sudo )?chpasswd|:5432:[\w*-]+:[\w-]+:([!-9;-~]+)\r?(?m:$)""",
         _judge_statement,
-        sign="htpasswd -|vault login|-SecureString|chpasswd|:5432:",
+        sign="htpasswd -|(?:vault|wandb) login|net user |secret set |sudo -S"
+        "|--password-stdin|--with-token|-SecureString|chpasswd|:5432:",
         hits=(
             "htpasswd -bc .htpasswd app «tulip77»",
             'ConvertTo-SecureString "«tulip»" -AsPlainText',
             "echo 'root:«tulip77»' | chpasswd",
             "vault login «<alnum 24>»",
+            'gh secret set DEPLOY --body "«<alnum 24>»"',
+            'echo "«tulip77»" | docker login -u app --password-stdin',
             "db:5432:shop:app:«tulip77»",
         ),
-        misses=("ConvertTo-SecureString $plain -AsPlainText", 'echo "root:$PASS" | chpasswd'),
+        misses=(
+            "ConvertTo-SecureString $plain -AsPlainText",
+            'echo "root:$PASS" | chpasswd',
+            'echo "$PW" | sudo -S ls',
+        ),
     ),
     secret_rule(
         "password in a statement",
-        rf"""(?:IDENTIFIED (?:WITH \w+ )?BY|(?i:user \S+ identified by)|requirepass|masterauth) {_ARGUMENT}""",
+        rf"""(?:IDENTIFIED (?:WITH \w+ )?BY|(?i:user \S+ identified by)|{_DIRECTIVE}) {_ARGUMENT}""",
         _judge_statement,
-        sign=r"IDENTIFIED |(?i:user \S+ identified by)|requirepass|masterauth",
-        hits=("CREATE USER app IDENTIFIED BY '«tulip»';", "requirepass «<alnum 24>»", "requirepass «tulip77»"),
+        sign=rf"IDENTIFIED |(?i:user \S+ identified by)|{_DIRECTIVE}",
+        hits=(
+            "CREATE USER app IDENTIFIED BY '«tulip»';",
+            "requirepass «<alnum 24>»",
+            "requirepass «tulip77»",
+            "snmp-server community «tulip77» RO",
+        ),
         misses=('Rows are identified by "serial".', "IDENTIFIED BY 'password'"),
     ),
 )

@@ -152,6 +152,17 @@ def _shaped_rule(name: str, shape: str) -> Rule:
     )
 
 
+def _judge_unlisted(text: str, start: int, end: int) -> Stretches:
+    """No table has every vendor. Ids and hashes have one letter case."""
+    _, body = re.split(_SAYS_SECRET, text[start:end], maxsplit=1)
+    first = _MIXED_CASE.match(body)
+    if first and looks_random(first[0], CERTAIN) and not _NO_SECRET.match(text, start):
+        yield start, end
+
+
+_SAYS_SECRET = "[_-](?:pat|api|apikey|key|secret|token)[_-]"
+_MIXED_CASE = re.compile("(?=[0-9a-z]*[A-Z])(?=[0-9A-Z]*[a-z])[0-9A-Za-z]{24,}")
+_NO_SECRET = re.compile("pub|pk|cache|page|next|idempotency")
 _AZURE_MARK = r"(?:\+ASt|ACDb|\+ACR)"
 
 RULES = (
@@ -183,6 +194,15 @@ RULES = (
         ),
     ),
     *starmap(_shaped_rule, BY_SHAPE.items()),
+    secret_rule(
+        "token whose prefix says what it is",
+        rf"[a-z][a-z0-9]*{_SAYS_SECRET}[0-9a-z]*[A-Z][\w-]{{8,}}",
+        _judge_unlisted,
+        sign=f"{_SAYS_SECRET}[0-9a-z]*[A-Z]",
+        held=_ANY_TOKEN,
+        hits=("Use «acme_pat_<alnum 40>».", "«acme-secret-<alnum 32>»"),
+        misses=("cache_key_<hex 32>", "test_api_ReturnsNotFoundForUnknownCustomer", "public_key_<alnum 40>"),
+    ),
     secret_rule(
         "Azure storage, Cosmos DB or registry key",
         rf"[A-Za-z0-9+/]+{_AZURE_MARK}[A-Za-z0-9+/]{{6}}(?:==|\b)",

@@ -17,7 +17,7 @@ _INTERPOLATION = r"[$#]\{[^{}]*\}|\{\{[^{}]*\}\}|\$\([^()]*\)|\{[A-Za-z_.\[\]'\"
 _NOUN = "(?:key|token|secret|pass(?:word|phrase)?|pin|value|credentials?)"
 _PLACEHOLDER = re.compile(
     rf"""(?:{SCHEME}\s+)?(?:
-      (?:{_MASK}|\$?(?:{_INTERPOLATION})|[:\s])++(?:\#\d+)?
+      (?:{_MASK}|\$?(?:{_INTERPOLATION})|<[a-z_-]+>|[:\s])++(?:\#\d+)?
     | \$(?:env:)?(?:[A-Z][A-Z_]*\d?|[A-Z][A-Z\d]*_[A-Z\d_]*|[a-z]+_[a-z_]+|\d)
     | (?i:\$[a-z]*(?:pass|password|pwd|secret|token|key))
     | %[A-Za-z_]+% | %[sv] | <%.*%> | \{{%.*%\}} | @[A-Z_]+@ | __[A-Z_]+__
