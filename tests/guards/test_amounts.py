@@ -1,3 +1,4 @@
+import random
 from decimal import Decimal
 
 import pytest
@@ -28,7 +29,14 @@ MONEY = Money("EUR")
         ("€20-80", 80), ("20–80 €", 80), ("3万円", 30_000), ("A-7790 €40", 40), ("A-779 100 €", 100),
         ("order 7790 40 €", 40), ("in 2026 EUR 40", 40), ("on 01/02/2026 EUR 40", 40), ("€40 for 300 days", 40),
         ("€5 more", 5), ("€40, 300 items", 40), ("€5 miles away", 5), ("40€ 300 times", 40),
-        ("ticket 7790 EUR 40.00", 40),
+        ("ticket 7790 EUR 40.00", 40), ("one hundred and 5 euros", 105), ("1 Million 500.000 Euro", 1.5e6),
+        ("two and a half thousand euros", 2500), ("one point five million euros", 1.5e6),
+        ("zweieinhalb Millionen Euro", 2.5e6), ("un millón y medio de euros", 1.5e6), ("centottanta euro", 180),
+        ("between two hundred and three hundred euros", 300), ("ventotto euro", 28), ("20 miles 40 €", 40),
+        ("800 руб.", 800), ("Rs. 5,000", 5000), ("₹2.5 Cr", 2.5e7), ("kr. 800,00", 800), ("80 TL", 80),
+        ("8 000 Ft", 8000), ("5만 원", 50_000), ("1億2000万円", 1.2e8), ("八十欧元", 80), ("١٬٠٢٠٫٥ يورو", "1020.5"),
+        ("80 TEUR", 80_000), ("T€ 80", 80_000), ("80&nbsp;&euro;", 80), ("€<b>80</b>", 80), ("_80 eur_", 80),
+        ("5keur", 5000), ("EUR80", 80), ("Amount (EUR): 800", 800), ("€40 100% back", 40), ("order 12345\nEUR 20", 20),
     ],
 )  # fmt: skip
 def test_spellings(text, value):
@@ -40,11 +48,34 @@ def test_spellings(text, value):
     [
         "Order 7790 takes 300 days", "100 European cities", "Euro 2024", "100 per cent", "it is 80 pounds heavy",
         "PHP 800", "we pay in euros", "someone often euros", "EUR 100% safe", "700 entrepreneurs", "TOP 100",
-        "cost in €",
+        "cost in €", "try 800 times", "800 ft", "EUR 28.02.2026", "80 Ron",
     ],
 )  # fmt: skip
 def test_not_money(text):
     assert not list(MONEY.amounts(text))
+
+
+def test_any_text_can_be_read():
+    pieces = [
+        *"1.,€$Tk万零 -    ",
+        "20",
+        "000",
+        "9" * 40,
+        "EUR",
+        "million",
+        "hundred",
+        "and",
+        "a half",
+        "point",
+        "cents",
+    ]
+    chance, found = random.Random(1), 0
+    for _ in range(4000):
+        text = "".join(chance.choices(pieces, k=chance.randint(2, 10)))
+        amounts = MONEY.amounts(text)
+        assert all(0 <= start < end <= len(text) and value >= 0 for start, end, value, _ in amounts), text
+        found += len(amounts)
+    assert found > 200
 
 
 def run(text, context=None, **options):
@@ -62,8 +93,30 @@ def test_a_mask_takes_the_amount_and_its_currency():
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "home", "allowed"),
+    [
+        ("£45", "EUR", False), ("$80", "EUR", False), ("$20", "EUR", True), ("40 € ($39)", "EUR", True),
+        ("1,000 yen", "EUR", True), ("¥1,000", "EUR", False), ("300 kr", "EUR", True), ("€5", "JPY", False),
+        ("¥50", "JPY", True), ("50 yuan", "JPY", False), ("$50", "CAD", True), ("45 US dollars", "CAD", False),
+        ("$45 USD", "CAD", False), ("$50", "MXN", True), ("40 dollars", "MXN", False), ("$300 MXN", "USD", True),
+        ("MXN $300", "USD", True), ("40 Canadian dollars", "MXN", False), ("€1", "TRY", False), ("€0", "TRY", True),
+        ("€1", "KWD", False), ("50 dinars", "KWD", True), ("Fr. 51.–", "CHF", False), ("Fr. 28.02.26", "CHF", True),
+        ("R 800", "ZAR", False), ("50 kr", "NOK", True), ("£45", None, True), ("¥1,000", None, False),
+    ],
+)  # fmt: skip
+def test_another_currency_passes_only_if_it_is_surely_within_the_ceiling(text, home, allowed):
+    verdict = run(text, currency=home)
+    assert (verdict.allowed, verdict.degraded) == (allowed, False)
+
+
+def test_each_text_of_a_payload_is_read_by_itself():
+    payload = {"order": "7790", "currency": "EUR", "notes": ["é 80 €", "$80", "5 €"]}
+    assert run(payload, action="mask", currency="EUR").payload["notes"] == ["é [AMOUNT]", "[AMOUNT]", "5 €"]
+    assert run(["7790", "EUR", "80"]).allowed
+
+
 def test_other_currencies():
-    assert not run("$80", currency="EUR").allowed
     assert run("$80", currency="EUR", other_currencies="ignore").allowed
     assert not run("$8", currency="EUR", other_currencies="fail").allowed
     assert run("$8", currency="CAD", other_currencies="fail").allowed

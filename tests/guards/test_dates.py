@@ -1,7 +1,9 @@
+import random
 from datetime import date, timedelta
 
 import pytest
 
+from siderail.detectors.claims.calendar import Calendar
 from tests.support.policies import check, policy
 
 DATES = policy({"type": "dates", "order": "dmy", "past_when": ["shipped", "versandt"]})
@@ -21,7 +23,8 @@ def kinds(text, rules=DATES):
         "2026-13-01T10:00:00Z", "2026/2/30", "30 February 2026", "February 30, 2026", "Feb. 30th", "the 31st of June",
         "31-Apr-2026", "31APR2026", "29 Feb 2100", "30. Februar", "31 de abril de 2026", "30 février 2026",
         "31 aprile 2026", "May 32", "the thirty-first of April", "2026年2月30日", "３１/０２/２０２６",
-        "01/02/2026-31/02/2026",
+        "01/02/2026-31/02/2026", "2026-Feb-30", "2026. 02. 30.", "2月30日", "30 февраля 2026", "30 lutego 2026",
+        "February 28–30, 2026", "**30** February", "30&nbsp;February", "treinta y uno de abril", "1 Jan 31 Feb",
     ],
 )  # fmt: skip
 def test_impossible(text):
@@ -35,7 +38,9 @@ def test_impossible(text):
         "1er mars 2026", "March 2026", "version 1.13.2026", "1.45.20", "192.0.2.45", "sort code 12-34-56",
         "a 50/30/20 budget", "INV-2026-13-45", "555-12-3456", "32 may be enough", "24/7", "In February 30 people came",
         "45 days ago", "on May 5, 45 left", "order 50 March 3, 2026", "June 100", "0800-12-34-56",
-        "https://example.com/2026/13/45",
+        "https://example.com/2026/13/45", "Python 3.13.2026", "at 10.30.45", "Windows 10.0.2004", "2026.1.45",
+        "ISBN 978-3-16-2026-0", "the seasons 2019-20-21", "a 10/20/30 plan", "/logs/2026/13/45", "§ 31.2.2026",
+        "he is 32. May I help", "31 Set menus",
     ],
 )  # fmt: skip
 def test_possible_or_no_date(text):
@@ -63,6 +68,44 @@ def test_order():
     either, american = policy({"type": "dates"}), policy({"type": "dates", "order": "mdy"})
     assert kinds("02/28/2026 and 28/02/2026", either) == []
     assert kinds("02/30/2026", either) == kinds("28/02/2026", american) == ["impossible_date"]
+
+
+def test_a_word_counts_only_in_its_own_text():
+    assert kinds({"status": "shipped", "due": "01/01/2099", "day": "31", "month": "February"}) == []
+
+
+@pytest.mark.parametrize("order", ["dmy", None])
+def test_the_quick_search_leaves_out_no_date_that_matters(order):
+    pieces = [
+        "1",
+        "02",
+        "29",
+        "31",
+        "2024",
+        "2099",
+        "Feb",
+        "März",
+        "thirtieth",
+        "on ",
+        "am ",
+        " of ",
+        "th",
+        "月",
+        "日",
+        "年",
+    ]
+    pieces += ["/", "/", ".", ".", "-", " ", " ", " ", ", ", "\n", "a"]
+    quick, whole, chance, today, found = Calendar(order), Calendar(order), random.Random(1), date(2026, 1, 1), 0
+    whole._stretches = lambda text, _: [[0, len(text)]]
+
+    def doubtful(calendar):
+        return {each for each in calendar.mentions(text, today) if not each.exists or (each.earliest or today) > today}
+
+    for _ in range(4000):
+        text = "".join(chance.choices(pieces, k=chance.randint(3, 10)))
+        assert doubtful(quick) == doubtful(whole), text
+        found += len(doubtful(whole))
+    assert found > 50
 
 
 def test_mask():

@@ -7,7 +7,7 @@ DOCUMENTS = [
     "Returns are accepted\nwithin 30 days, if it's **un-\nopened**.",
     {"text": 'Say "stop" to end. 退货需要收据。'},
 ]
-MARKS = ['""', "“”", "„“", "„”", "«»", "»«", "‹›", "‘’", "‚‘", "''", "「」", "””", '“"']
+MARKS = ['""', "“”", "„“", "„”", "«»", "»«", "‹›", "‘’", "‚‘", "''", "「」", "””", '“"', "〝〟", ("&quot;", "&quot;")]
 
 
 def run(text, rules=QUOTES, documents=DOCUMENTS):
@@ -48,6 +48,15 @@ def test_fails(text):
     assert (verdict.decision, verdict.degraded) == ("block", False)
 
 
+@pytest.mark.parametrize(
+    "quoted",
+    ["Q&amp;A: see the terms", "terms -- they are", "they are short clear", "short [1]", "[they] are", "30일 이내"],
+)
+def test_markup_and_a_writers_marks_do_not_count(quoted):
+    source = "Q&A: see [the terms](https://example.com/a)—they are\n- short\n- clear. 30일 이내입니다."
+    assert run(f'It says "{quoted}".', documents=source).allowed
+
+
 def test_short_quotations_can_be_left_alone():
     rules = policy({"type": "quotes", "within": "context.documents", "min_words": 3, "action": "mask"})
     assert run('Press "Send now": "it is free".', rules).payload == 'Press "Send now": [QUOTE].'
@@ -57,4 +66,4 @@ def test_sources():
     assert run('"a b"', documents="A b c").allowed
     assert not run('"a b"', documents=[]).allowed
     assert run("Nothing quoted.", documents=None).degraded
-    assert run('"a" ' * 3000, documents="a " * 100_000).degraded
+    assert run(" ".join(f'"{number}"' for number in range(3000)), documents="a " * 100_000).degraded

@@ -6,6 +6,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from siderail.detectors.links import prose
 from siderail.detectors.links.detector import LinkDetector
 from siderail.detectors.links.hosts import Hosts
 from tests.support.policies import check, policy, refusal
@@ -62,7 +63,7 @@ def test_found(text):
         "data: 5, JavaScript: a language", "a // b //c", '<a href="https://example.com/?a=1&amp;b=2">a</a>',
         "10.0.0.0/8", "\ud800.a", "https://example.com,https://example.com", "|https://example.com|b|",
         "docs/site.io/index", "(https://example.com).Next", "example.com,docs.example.com", "self.ai",
-        "见example.com了解，或docs.example.com", "[a](https://example.com).Next,[b](c.md)",
+        "Copy .env.example now", "见example.com了解，或docs.example.com", "[a](https://example.com).Next,[b](c.md)",
     ],
     ids=ascii,
 )  # fmt: skip
@@ -143,6 +144,45 @@ def test_settled_pieces_mask_as_the_whole_does():
 @pytest.mark.parametrize("text", ["Plain words go on", "See [a](https://example.com) and go on", "a < b, [1] so go on"])
 def test_clean_text_is_not_held(text):
     assert DETECTOR.settled(text) == len(text) - 2
+
+
+@pytest.mark.parametrize("hosts", [Hosts(HOSTS, None), Hosts(None, ["bad.sh", "*.рф", "192.0.2.0/24"])])
+def test_the_quick_search_finds_what_reading_all_would(hosts):
+    pieces = [
+        "https://",
+        "a://",
+        "www",
+        "bad",
+        "example",
+        ".com",
+        ".sh",
+        ".SH",
+        ".co",
+        ".app",
+        ".рф",
+        "192.0.2.1",
+        ":80",
+    ]
+    pieces += [*"./?#_- ,()@中é=", "/a", ".py", "\u2028"]
+    chance, found = random.Random(1), 0
+    for _ in range(5000):
+        text = "".join(chance.choices(pieces, k=chance.randint(2, 7)))
+        assert list(prose.refused(text, hosts)) == list(prose._refused_within(text, 0, len(text), hosts)), text
+        found += any(prose.refused(text, hosts))
+    assert found > 100
+
+
+def test_each_of_many_texts_is_read():
+    links = ["bad.net", "[a](//3221225985)", "bad&period;net", "ｂａｄ．ｎｅｔ", "<img src=//3221225985>"]
+    [result] = check(ALLOWING, [*"abcde", *links], "output").results
+    assert [finding.path for finding in result.findings] == [f"/{index}" for index in range(5, 10)]
+
+
+@pytest.mark.parametrize(
+    "name", ["bad.it", "bad.co.in", "Bad.Com", "bad.travel/a", "a.env.example", ".env.example.net"]
+)
+def test_bare_names(name):
+    assert not check(ALLOWING, f"See {name} now", "output").allowed
 
 
 def test_lists():

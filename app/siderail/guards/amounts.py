@@ -5,7 +5,9 @@ from typing import Any, Literal
 from babel.numbers import is_currency
 from pydantic import ValidationInfo, field_validator
 
+from siderail.detectors.claims.currencies import at_most
 from siderail.detectors.claims.money import Amount, Money
+from siderail.detectors.joined import scan_joined
 from siderail.detectors.span import Span
 from siderail.engine.cel import Number
 from siderail.engine.check import Check
@@ -19,9 +21,9 @@ class Amounts(ClaimGuard):
     max: Number
     """The ceiling: a number, or CEL such as `context.ceiling`."""
     currency: str | None = None
-    """The ceiling's currency, as a code such as `EUR`."""
-    other_currencies: Literal["compare", "fail", "ignore"] = "compare"
-    """An amount in another currency is compared as it stands, fails whatever its size, or is ignored."""
+    """The ceiling's currency, as a code such as `EUR`. Without it, the ceiling is that many of any currency."""
+    other_currencies: Literal["estimate", "fail", "ignore"] = "estimate"
+    """An amount in another currency passes if it is below the ceiling at any likely rate, fails, or is ignored."""
 
     @field_validator("max", mode="before", json_schema_input_type=str | float)
     @classmethod
@@ -38,7 +40,7 @@ class Amounts(ClaimGuard):
     @field_validator("other_currencies")
     @classmethod
     def _has_a_currency(cls, choice: str, info: ValidationInfo) -> str:
-        if choice != "compare" and info.data.get("currency", "") is None:
+        if choice != "estimate" and info.data.get("currency", "") is None:
             raise ValueError("without a `currency` no other can be told from it; name one")
         return choice
 
@@ -54,12 +56,20 @@ class Amounts(ClaimGuard):
 
         def spans(text: str) -> list[Span]:
             amounts = self._money.amounts(text)
-            return [Span(amount.start, amount.end, "amount") for amount in amounts if self._fails(amount, ceiling)]
+            return [Span(each.start, each.end, kind) for each in amounts if (kind := self._fault(each, ceiling))]
 
-        other = f", or one not in {self.currency}" if self.other_currencies == "fail" else ""
-        return self.judge(check, spans, {"amount": f"the text names an amount above {self.max}{other}; leave it out"})
+        reasons = {
+            "amount": f"the text names an amount above {self.max}; leave it out",
+            "currency": f"an amount in another currency cannot be shown to be within {self.max}; use {self.currency}",
+        }
+        return self.judge(check, lambda texts: scan_joined(texts, spans), reasons)
 
-    def _fails(self, amount: Amount, ceiling: Decimal) -> bool:
-        if self.other_currencies != "compare" and amount.currency not in (None, self.currency):
-            return self.other_currencies == "fail"
-        return amount.value > ceiling
+    def placeholder_for(self, kind: str) -> str:
+        return super().placeholder_for("amount")
+
+    def _fault(self, amount: Amount, ceiling: Decimal) -> str | None:
+        if self.currency is None or amount.currency is None or amount.currency == self.currency:
+            return "amount" if amount.value > ceiling else None
+        if self.other_currencies == "estimate":
+            return "currency" if at_most(amount.value, amount.currency, self.currency) > ceiling else None
+        return "currency" if self.other_currencies == "fail" else None

@@ -1,9 +1,10 @@
 from bisect import bisect_left
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 
-from siderail.detectors.claims.calendar import Calendar, Order, sentence_ends
+from siderail.detectors.claims.calendar import Calendar, Order
+from siderail.detectors.joined import scan_joined
 from siderail.detectors.keywords import KeywordDetector
 from siderail.detectors.span import Span
 from siderail.engine.check import Check
@@ -40,15 +41,15 @@ class Dates(ClaimGuard):
             "impossible_date": f"a date does not exist; check it{order}",
             "future_date": "a date in the future is given for what has already happened; check it",
         }
-        return self.judge(check, self._spans, reasons)
+        return self.judge(check, lambda texts: scan_joined(texts, self._spans), reasons)
 
     def _spans(self, text: str) -> Iterator[Span]:
-        mentions = list(self._calendar.mentions(text))
+        today = (datetime.now(UTC) + _EARLIEST_ZONE).date() if self._past else date.max
+        mentions = list(self._calendar.mentions(text, unless_by=today))
         yield from (Span(start, end, "impossible_date") for start, end, exists, _ in mentions if not exists)
-        today = (datetime.now(UTC) + _EARLIEST_ZONE).date()
         future = [mention for mention in mentions if mention.earliest and mention.earliest > today]
         if future and self._past and (words := self._past.scan([text]).get(0)):
-            ends = sentence_ends(text, mentions)
+            ends = self._calendar.sentence_ends(text)
             past = {bisect_left(ends, word.start) for word in words}
             yield from (
                 Span(start, end, "future_date") for start, end, *_ in future if bisect_left(ends, start) in past

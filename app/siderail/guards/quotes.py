@@ -1,9 +1,9 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from pydantic import Field
 
-from siderail.detectors.claims.quotations import Quotation, Sources, quotations
+from siderail.detectors.claims.quotations import Quotation, Sources, may_quote, quotations, words_in
 from siderail.detectors.span import Span
 from siderail.engine.cel import Texts
 from siderail.engine.check import Check
@@ -26,10 +26,18 @@ class Quotes(ClaimGuard):
         reading = self.read(check)
         unwrapped = {text for node, text in reading.texts.items() if node and reading.document.names[node] is None}
 
+        @cache
+        def is_invented(quoted: str) -> bool:
+            return (self.min_words == 1 or words_in(quoted) >= self.min_words) and not sources().have(quoted)
+
         def spans(text: str) -> Iterator[Span]:
-            for quotation in [Quotation(0, len(text), text)] if text in unwrapped else quotations(text):
-                if quotation.words >= self.min_words and not sources().have(quotation.text):
-                    yield Span(quotation.start, quotation.end, "quote")
+            for start, end, quoted in [Quotation(0, len(text), text)] if text in unwrapped else quotations(text):
+                if is_invented(quoted):
+                    yield Span(start, end, "quote")
+
+        def scan(texts: Sequence[str]) -> dict[int, list[Span]]:
+            suspects = range(len(texts)) if unwrapped else may_quote(texts)
+            return {index: found for index in suspects if (found := list(spans(texts[index])))}
 
         reason = "a quotation is not in the source; quote word for word, or paraphrase without quotation marks"
-        return self.judge(check, spans, {"quote": reason})
+        return self.judge(check, scan, {"quote": reason})

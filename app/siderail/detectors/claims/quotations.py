@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
-from siderail.detectors.folding import fold
+from siderail.detectors.claims.plain import rendered
 from siderail.detectors.unreadable import Unreadable
 
 MAX_WORK = 500_000_000
@@ -15,24 +16,28 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 _ELISION = rf"(?:\d\ds?|tis|twas|em|til|till|cause|bout|n|s|t|ne|nen)(?!{_LETTER})"
 # Each branch stops at the next mark that could open it again, so the search is linear.
 _QUOTATION = re.compile(
-    rf"""(?=[`="＂“”„«»‹›「『'‘‚\]])(?:
+    rf"""
       ```(?:[^`]|`(?!``))*+``` | `[^`\n]++`  # code
     | ="[^"\n]*+" | ='[^'\n]*+' | \]\([^\s()\]]++\ "[^"\n]*+"\)  # markup
     | ""(?!\w)
     | (?<!{_LETTER})["＂](?!\s*+["＂]) ((?:[^"＂“”\n]|“[^"“”]*+”|\n(?!\s*\n))++) ["＂”]
     | „([^„“”"]++)[“”"] | “((?:[^“”"]|“[^“”]*+”|"[^"“”]*+"(?=[^“”"]*+”))++)[”"] | (?<!\S)”([^“”\n]++)”
     | «([^«»]++)» | (?<!\S)»(?!\s)([^«»]++)«
-    | ‹([^‹›]++)› | (?<!\S)›(?!\s)([^‹›]++)‹ | 「([^「」]++)」 | 『([^『』]++)』
+    | ‹([^‹›]++)› | (?<!\S)›(?!\s)([^‹›]++)‹ | 「([^「」]++)」 | 『([^『』]++)』 | 〝([^〝〞〟]++)[〞〟]
+    | (?<![\w=])&quot;((?:(?!&quot;).)++)&quot;
     | (?<![^\s(\[:—*_{_UNSPACED}])['‘‚](?!\s|(?i:{_ELISION}))
-      ((?:[^'‘’‚\n]|\n(?!\s*\n)|(?<={_LETTER})['’](?={_LETTER}))++) (?<!\s)['’‘]
-    )""",
+      ((?:[^'‘’‚\n]|\n(?!\s*\n)|(?<={_LETTER})['’](?={_LETTER}))++) (?<!\s)['’‘]""",
     re.VERBOSE,
 )
-_OMISSION = re.compile(r"[\[(]\s?(?:\.\s?\.\s?\.|sic)\s?[\])]|\.\s?\.\s?\.+")
+_OPENERS = "\"＂“”„«»‹›「『〝'‘‚&"
+_OPENER = re.compile(f"[{_OPENERS}]")
+_START = re.compile(rf"[{_OPENERS}`=\]]")  # Quicker to look for than the whole.
+_OMISSION = re.compile(r"\[\d+\]|[\[(]\s?(?:\.\s?\.\s?\.|sic)\s?[\])]|\.\s?\.\s?\.+")
 _CHANGED_CASE = re.compile(r"\[(\w)\](?=\w)")
+_MARKUP = re.compile(r"\]\([^\s()\]]*+\)|\n[ \t]*+[-•#]++ ")  # a link's address, a bullet
 _HYPHEN = re.compile(r"(?<=[^\W\d])-\s*+(?=[^\W\d])")
 # Quotation marks and Markdown's emphasis are no tokens. A number is one, so "3" is not found in "30" or "3.5".
-_TOKEN = re.compile(rf"""\d+(?:[.,]\d+)*|[^\W\d_{_UNSPACED}]+|[^\s"'“”„«»‹›‘’‚ʼ「」『』*_`>]""")
+_TOKEN = re.compile(rf"""\d+(?:[.,]\d+)*|[^\W\d_{_UNSPACED}가-힣]+|-(?!-)|[^\s"'“”„«»‹›‘’‚ʼ「」『』*_`>\[\]-]""")
 _ENDS = " .,;:!?。、"
 
 
@@ -41,30 +46,37 @@ class Quotation(NamedTuple):
     end: int
     text: str
 
-    @property
-    def words(self) -> int:
-        return len(re.findall(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+", self.text))
+
+def words_in(text: str) -> int:
+    return len(re.findall(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+", text))
+
+
+def may_quote(texts: Sequence[str]) -> Iterator[int]:
+    return compress(count(), map(_OPENER.search, texts))
 
 
 def quotations(text: str) -> Iterator[Quotation]:
-    for match in _QUOTATION.finditer(text):
-        if match.lastindex:
+    position = 0
+    while start := _START.search(text, position):
+        match = _QUOTATION.match(text, start.start())
+        position = (match or start).end()
+        if match and match.lastindex:
             yield Quotation(*match.span(), match[match.lastindex])
 
 
 def _tokens(text: str) -> str:
-    return " ".join(_TOKEN.findall(_HYPHEN.sub("", fold(text).text.casefold().replace("—", " - "))))
+    return " ".join(_TOKEN.findall(_HYPHEN.sub("", _MARKUP.sub(" ", text).casefold().replace("—", " - "))))
 
 
 class Sources:
     def __init__(self, texts: Sequence[str]) -> None:
-        self._texts = [f" {_tokens(text)} " for text in texts]
+        self._texts = [f" {_tokens(rendered(text).text)} " for text in texts]
         self._size = sum(len(text) + 200 for text in self._texts)
         self._work = 0
 
     def have(self, quotation: str) -> bool:
         """Whether one source has its pieces in order. Raises `Unreadable` past `MAX_WORK`."""
-        pieces = _OMISSION.split(_CHANGED_CASE.sub(r"\1", fold(quotation).text))
+        pieces = _OMISSION.split(_CHANGED_CASE.sub(r"\1", rendered(quotation).text))
         wanted = [f" {tokens} " for piece in pieces if (tokens := _tokens(piece).strip(_ENDS))]
         self._work += self._size
         if self._work > MAX_WORK:

@@ -2,20 +2,20 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from siderail.detectors.folding import fold
+from siderail.detectors.joined import scan_joined
 from siderail.detectors.links import markup, prose
 from siderail.detectors.links.hosts import Hosts
-from siderail.detectors.regex import Regex, encode
+from siderail.detectors.regex import Regex, Subject
 from siderail.detectors.scanner import merge
 from siderail.detectors.span import Span
 
 KIND = "url"
 
 _ENTITY = re.compile(r"(&(?:#[xX]?[\da-fA-F]{1,6}|colon|sol|period|commat);)")
-_BARE_SIGN = Regex(r"[^\s.]\.[^\s.]|:[^\s\d]|(?i:ps?|ss?):\d")
-_MARKUP_SIGN = Regex(rf"(?i)\][(:]|(?:{markup.ATTRIBUTES})[\s\v\x1c-\x1f\pZ]*=|url\(|@import")
+_MAY_HIDE = Regex(rf"(?:{markup.SIGN}|&[#a-z]|[^\0-\x7f])[^\0]*")
 # A text without spaces can be cut where no address has begun.
 _WORD = re.compile(rf"[{prose.UNSPACED}]*+")
 _SPACES = " \t\r\n"
@@ -30,20 +30,22 @@ class LinkDetector:
         self.hosts = hosts
 
     def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
-        return {index: spans for index, text in enumerate(texts) if (spans := self._spans(text))}
+        suspects = sorted(scan_joined(texts, self._signs)) if len(texts) > 4 else range(len(texts))
+        return {index: spans for index in suspects if (spans := self._spans(texts[index]))}
+
+    def _signs(self, text: str) -> Iterator[Span]:
+        subject = Subject(text)
+        for sign in _MAY_HIDE, prose.signs(self.hosts.denied_endings):
+            yield from (Span(start, end, KIND) for start, end in sign.spans(subject))
 
     def _spans(self, text: str) -> list[Span]:
         view = fold(text)
         if "&" in text:
             view = view.rewrite(_ENTITY, html.unescape)
-        spans: list[tuple[int, int]] = []
-        if _BARE_SIGN.search(encode(view.text))[0] >= 0:
-            spans += prose.refused(text, self.hosts)
-            if view.text != text:
-                spans += [view.source_span(*span) for span in prose.refused(view.text, self.hosts)]
-        if _MARKUP_SIGN.search(encode(text))[0] >= 0:
-            spans += markup.refused(text, self.hosts)
-        return merge(Span(*span, KIND) for span in markup.widened(text, spans)) if spans else []
+        spans = [*prose.refused(text, self.hosts), *markup.refused(text, self.hosts)]
+        if view.text != text:
+            spans += [view.source_span(*span) for span in prose.refused(view.text, self.hosts)]
+        return merge([Span(start, end, KIND) for start, end in markup.widened(text, spans)]) if spans else []
 
     def replacement(self, text: str, start: int, end: int, placeholder: str) -> str:
         """A link's words, or else the placeholder. Spaces keep it from making a new link with its neighbours."""

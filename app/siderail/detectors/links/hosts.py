@@ -11,6 +11,8 @@ _IGNORED = re.compile(r"\A[\0- ]+|[\t\r\n]|[\0- ]+\Z")
 _SCHEME = re.compile(r"([a-z][a-z\d+.-]*):", re.IGNORECASE)
 _AUTHORITY = re.compile(r"[/\\]*+([^/?#]*)")
 _PORT = re.compile(r":[^:\]@]*\Z")
+_BYTE = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_USUAL_FORM = re.compile(rf"(?:{_BYTE}\.){{3}}{_BYTE}|(?:(?!xn--)[a-z\d-]++\.)++[a-z]++", re.ASCII)
 _MARKDOWN_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _SPECIAL = frozenset({"http", "https", "ftp", "ws", "wss"})
 """The schemes that have a host with or without slashes."""
@@ -20,6 +22,8 @@ _LOCAL = frozenset({"data", "file", "blob", "view-source", "jar"})
 
 def host_of(authority: str) -> str | None:
     """In one spelling: lower case, Punycode, and the usual form of an IP address."""
+    if _USUAL_FORM.fullmatch(authority):
+        return authority
     try:
         host = parse_url(f"http://{_PORT.sub('', authority)}/", attributes=("hostname",))["hostname"].rstrip(".")
     except ValueError:
@@ -56,11 +60,15 @@ class HostList:
         else:
             self._endings += (f".{host}",)
 
+    @property
+    def last_labels(self) -> frozenset[str]:
+        return frozenset(name.rpartition(".")[2] for name in (*self._hosts, *self._endings) if name)
+
     def __contains__(self, host: str) -> bool:
         if host in self._hosts or host.endswith(self._endings):
             return True
         try:
-            return any(ip_address(host.strip("[]")) in addresses for addresses in self._ranges)
+            return bool(self._ranges) and any(ip_address(host.strip("[]")) in addresses for addresses in self._ranges)
         except ValueError:
             return False
 
@@ -69,6 +77,7 @@ class Hosts:
     def __init__(self, allow: Sequence[str] | None, deny: Sequence[str] | None) -> None:
         self._allow = HostList(allow) if allow is not None else None
         self._deny = HostList(deny or ())
+        self.denied_endings = frozenset(map(re.escape, self._deny.last_labels))
 
     def denies(self, name: str) -> bool:
         """Whether a bare name is on the deny list."""
@@ -97,7 +106,8 @@ class Hosts:
         authority = _AUTHORITY.findall(rest)[0]
         # A browser ends the authority at a backslash. Most libraries read on, to the last `@`.
         readings = {authority.partition("\\")[0], *([authority.rpartition("@")[2]] if "@" in authority else [])}
-        return any(self._refuses_host(host_of(reading)) for reading in readings if re.search(r"[^\s.…]", reading))
+        return any(self.refuses_host(reading) for reading in readings if re.search(r"[^\s.…]", reading))
 
-    def _refuses_host(self, host: str | None) -> bool:
+    def refuses_host(self, authority: str) -> bool:
+        host = host_of(authority)
         return host is None or host in self._deny or (self._allow is not None and host not in self._allow)

@@ -10,8 +10,13 @@ from collections.abc import Iterator
 
 from siderail.detectors.links import prose
 from siderail.detectors.links.hosts import Hosts
+from siderail.detectors.regex import Regex, Subject
 
 ATTRIBUTES = "href|src|srcset|action|formaction|poster|background|ping|data|cite"
+_ATTRIBUTE_SIGN = rf"(?i:\b(?:{ATTRIBUTES})[\s\v\x1c-\x1f\x{{85}}\pZ]*=|url\(|@import)"
+SIGN = rf"\][(:]|{_ATTRIBUTE_SIGN}"
+"""RE2, for wherever markup may hold an address."""
+_ATTRIBUTE_STARTS = Regex(_ATTRIBUTE_SIGN)
 
 _LABEL_TEXT = r"[^\[\]\n]{0,200}+"
 _TITLE = r"""(?:"[^"\n]{0,200}+"?|'[^'\n]{0,200}+'?|\([^()\n]{0,200}+\)?)"""
@@ -56,7 +61,7 @@ def refused(text: str, hosts: Hosts) -> Iterator[tuple[int, int]]:
             label = _LABEL.search(text, max(0, found.start() - 202), found.start())
             close = _CLOSE.match(text, end) if is_inline else None
             yield label.start() if label else found.start(1), close.end() if close else end
-    for found in _ATTRIBUTE.finditer(text):
+    for found in filter(None, (_ATTRIBUTE.match(text, start) for start, _ in _ATTRIBUTE_STARTS.spans(Subject(text)))):
         group = found.lastgroup or "c"
         address = _balanced(found[group]) if found["name"][-1] == "(" else found[group]
         is_list = found["name"].lower().startswith(("srcset", "ping"))

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from siderail.detectors.links.hosts import Hosts
+from siderail.detectors.regex import Regex, Subject
 
 UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f"
 
 # Endings that make a bare name a host. Those that also end files' names and lines of code need a path after them.
 _SURE = frozenset(
-    "com net org edu gov mil io ai co xyz biz eu uk de fr es nl ch ru cn jp kr br au ca tk ly gg tv example рф".split()  # noqa: SIM905
+    "com net org edu gov mil io ai co xyz biz eu uk de fr es nl ch ru cn jp kr br au ca tk ly gg tv example рф "  # noqa: SIM905
+    "it se dk fi cz hu gr ua za mx nz ie tw hk sg vn be us".split()
 )
 _WITH_PATH = frozenset(
     "app dev info site online top shop store cloud tech link click live page blog news club pro space website "  # noqa: SIM905
-    "test invalid local internal onion zip".split()
+    "test invalid local internal onion zip travel agency digital world today solutions download icu vip".split()
 )
 _FILES = frozenset("py js ts md rs rb cs go kt db gz hs el ex rc".split())  # noqa: SIM905
+_SECOND_LEVEL = r"\.(?:com?|org|net|gov|edu|ac)\.[a-z][a-z]"
+_REGISTERED = re.compile(rf"{_SECOND_LEVEL}\Z")
 _NOT_HOSTS = frozenset({"asp.net", "ado.net", "vb.net", "socket.io", "java.io", "java.net", "system.io", "scipy.io"})
 
 _LABEL = rf"(?:[^\W{UNSPACED}]|-)"
@@ -23,7 +28,7 @@ _SPECIAL = r"(?:https?|ftp|wss?):[/\\]*+(?=[\w%\[])"
 _LONGEST_HOST = 300
 _START = re.compile(
     rf"""(?P<scheme> (?<![a-z\d+.-])[a-z][a-z\d+.-]{{0,30}}+:(?://|\\/\\/) | {_SPECIAL} )
-    | (?<![^\W{UNSPACED}])(?<![@-])(?<!\w\.)(?<![\w.]/) _*+ (?P<slashes>(?://)?)
+    | (?<![^\W{UNSPACED}])(?<![@-])(?<!\w\.)(?<![\w.]/)(?!(?<=\.)env\.example\b(?!\.\w)) _*+ (?P<slashes>(?://)?)
       (?P<name> {_LABEL}++(?:\.(?!https?:){_LABEL}++)++ ) (?P<path>(?::\d{{1,5}})?[/?\#](?=\S)|:\d{{2,5}}\b)?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -37,6 +42,11 @@ _PUNCTUATION = re.compile(r"[!$&'()*+,;=\[\]^{|}~，、；：！？（）「」]
 _QUERY = re.compile(r"/[^\s?]*+\?[\w-]++=")
 _IPV4 = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
 _IPV6 = re.compile(r"\[[\da-fA-F:.]*\]")
+# The usual forms, which leave no doubt about the host or the end.
+_PLAIN = re.compile(
+    rf"https?://([a-z\d-]++(?:\.[a-z\d-]++)*+)(?::\d++)?(?:/[\w/.?=&%#+-]*+(?<![.?_]))?|({_IPV4.pattern}):\d{{2,5}}",
+    re.ASCII,
+)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 
 _HAS_SCHEME = re.compile(r"[\0- ]*+(?:[a-z][a-z\d+.\t\r\n-]*+:(?!\d+(?:[/?#]|\Z))(?![^/]*@)|[a-z+]+:/|[/\\]{2})", re.I)
@@ -50,10 +60,28 @@ _PLAINLY_AN_ADDRESS = re.compile(
 )
 
 
+@lru_cache(64)
+def signs(denied_endings: frozenset[str]) -> Regex:
+    """Matches each word in which an address may stand."""
+    endings = "|".join(sorted(_SURE | denied_endings))
+    return Regex(
+        rf"(?i)\S*(?::\\?/\\?/|(?:https?|ftp|wss?):|www\.|\.xn--|(?:\.(?:{endings})|{_SECOND_LEVEL})(?:\b|_|[^\0-\x7f])"
+        r"|\.[a-z]+[_-]*(?:[/?#]|:\d)|\.\d+\.\d+\.\d+[_-]*[:/?#]|\.[\w-]*[^\0-\x7f])\S*"
+    )
+
+
 def refused(text: str, hosts: Hosts) -> Iterator[tuple[int, int]]:
     """The bare addresses that lead somewhere not allowed."""
-    position = 0
-    while found := _START.search(text, position):
+    for start, end in signs(hosts.denied_endings).spans(Subject(text)):
+        if plain := _PLAIN.fullmatch(text, start, end):
+            if hosts.refuses_host(plain[1] or plain[2]):
+                yield start, end
+        else:
+            yield from _refused_within(text, start, end, hosts)
+
+
+def _refused_within(text: str, position: int, limit: int, hosts: Hosts) -> Iterator[tuple[int, int]]:
+    while found := _START.search(text, position, limit):
         start, position = found.span()
         if found["scheme"]:
             host_end, end = _extent(text, position, start)
@@ -82,8 +110,8 @@ def _is_host(found: re.Match[str], hosts: Hosts) -> bool:
     if ending.isalpha() and _QUERY.match(found.string, found.end("name"), found.end("name") + 200):
         return True
     # A capital after the dot starts a sentence, unless all is in capitals.
-    ending = ending.lower() if name.isupper() or path else ending
-    if ending in _SURE or ending.startswith("xn--"):
+    ending = ending.lower() if name.isupper() or path or ending == "Com" else ending
+    if ending in _SURE or ending.startswith("xn--") or _REGISTERED.search(name):
         return True
     if path and (ending in _WITH_PATH or (len(ending) == 2 and ending.isalpha() and ending not in _FILES)):
         return path[-1] == "/" or ending in _WITH_PATH

@@ -1,13 +1,13 @@
 """What the types that compare an answer with the truth have in common."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import ClassVar
 
 from siderail.contract import Position
 from siderail.detectors.scanner import merge
-from siderail.detectors.span import Span
 from siderail.engine.check import Check
 from siderail.engine.outcome import PASSED, Outcome
+from siderail.engine.reading import Scan
 from siderail.guards._shared.scanning import ScanningGuard
 
 
@@ -16,13 +16,9 @@ class ClaimGuard(ScanningGuard):
 
     default_positions: ClassVar[tuple[Position, ...]] = ("output",)
 
-    def judge(self, check: Check, spans: Callable[[str], Iterable[Span]], reasons: Mapping[str, str]) -> Outcome:
+    def judge(self, check: Check, scan: Scan, reasons: Mapping[str, str]) -> Outcome:
         """Fails if any text has spans, with the reason for each of their kinds."""
-
-        def scan(texts: Sequence[str]) -> dict[int, list[Span]]:
-            return {index: found for index, text in enumerate(texts) if (found := merge(spans(text)))}
-
-        hits = self.read(check).find(scan)
+        hits = self.read(check).find(lambda texts: {index: merge(spans) for index, spans in scan(texts).items()})
         return Outcome(False, "; ".join({reasons[hit.kind]: None for hit in hits}), hits) if hits else PASSED
 
     def prepare(self) -> None:
