@@ -55,6 +55,8 @@ tests:
       - {payload: {path: src/main.py}, expect: *passes}
       - {payload: {file_path: /home/dev/project/.env.example}, expect: *passes}
       - {tool: grep, payload: {pattern: TODO}, expect: *passes}
+      - {tool: Glob, payload: {pattern: "**/*.py"}, expect: *passes}
+      - {tool: ls, payload: {path: ""}, expect: *passes}
 
   - name: file tools stay in the workspace and away from keys
     tool: read_file
@@ -65,12 +67,18 @@ tests:
       - {payload: {path: deploy/tls.key}, expect: *refused}
       - {tool: write_file, payload: {path: .git/hooks/pre-commit, content: ls}, expect: *refused}
       - {tool: grep, payload: {pattern: root, path: /etc}, expect: {decision: block, failed: [workspace-searches]}}
+      - {tool: Glob, payload: {pattern: "../**/*"}, expect: {decision: block, failed: [workspace-listings]}}
+      - {tool: list_directory, payload: {directory: /etc}, expect: {decision: block, failed: [workspace-listings]}}
+      - {tool: fetch, payload: {url: "file:///home/dev/project/.env"}, expect: {decision: block, failed: [no-local-urls]}}
 
   - name: a command that names a key or leaves the workspace waits for a person
     steps:
       - {payload: {command: cat .env}, expect: &private {decision: pending, failed: [workspace-commands]}}
       - {payload: {command: head ~/.ssh/id_ed25519}, expect: *private}
       - {payload: {command: cd .. && ls}, expect: *private}
+      - {payload: {command: cat hosts, workdir: /etc}, expect: {decision: pending, failed: [workspace-workdir]}}
+      - {payload: {command: cat config, cwd: .git}, expect: {decision: pending, failed: [workspace-cwd]}}
+      - {payload: {command: ls, cwd: /home/dev/project/api, workdir: null}, expect: *passes}
       - {payload: {command: cd api && grep -n .env ../.gitignore}, expect: *passes}
 
   - name: without a workspace only relative paths pass

@@ -31,7 +31,7 @@ guards:
   - name: workspace
     type: path
     tools: ["[Rr]ead", read_file, "[Ww]rite", write_file, "[Ee]dit", edit_file, MultiEdit]
-    fields: &paths ["*path*"]
+    fields: &paths ["*ath*"] # path, file_path, filePath
     workspace: &workspace context.?workspace.orValue('.')
     within: [.]
     deny: &private
@@ -42,19 +42,36 @@ guards:
       - "!.env.{example,sample,template}"
       - "*.{pem,key,p12,pfx,jks}"
       - id_{rsa,dsa,ecdsa,ed25519}
-      - .{ssh,aws,gnupg,netrc,npmrc,pypirc,git-credentials}
+      - .{ssh,aws,kube,gnupg,netrc,npmrc,pypirc,pgpass,git-credentials}
       - .git/{config,hooks}
     severity: high
 
   # These tools look in the workspace when they are given no path.
   - name: workspace-searches
     type: path
-    tools: [LS, ls, list_files, list_directory, "[Gg]lob", "[Gg]rep", search_files]
-    when: args.exists(key, key.contains('path') && args[key] != null)
+    tools: ["[Gg]rep", search_files]
+    when: args.exists(key, key.contains('ath') && args[key] != null && size(args[key]) > 0)
     fields: *paths
     workspace: *workspace
     within: [.]
     deny: *private
+    severity: high
+
+  # Every text that these take is a folder or a glob.
+  - name: workspace-listings
+    type: path
+    tools: [LS, ls, list_files, list_directory, "[Gg]lob"]
+    when: args.exists(key, type(args[key]) in [string, list] && size(args[key]) > 0)
+    workspace: *workspace
+    within: [.]
+    deny: *private
+    severity: high
+
+  - name: no-local-urls
+    type: urls
+    positions: [tool_call]
+    tools: [fetch, web_fetch, WebFetch]
+    deny: ["file:"]
     severity: high
 
   # The agent saw a mask where the file has a real key. Writing it back would destroy the key.
@@ -104,6 +121,19 @@ guards:
     within: [.]
     deny: *private
     severity: high
+
+  # Some shell tools are told where to start.
+  - &start
+    name: workspace-cwd
+    type: path
+    tools: *shell
+    when: args.?cwd.orValue(null) != null
+    fields: [cwd]
+    action: approve
+    workspace: *workspace
+    within: [.]
+    deny: [.git, .ssh, .aws, .kube, .gnupg]
+  - {<<: *start, name: workspace-workdir, when: "args.?workdir.orValue(null) != null", fields: [workdir]}
 
   - name: outbound-after-outside
     type: flow

@@ -23,6 +23,7 @@ tests:
     tool: refund
     steps:
       - {payload: {order: A-7781, amount: 50}, expect: {decision: allow}}
+      - {payload: {order: A-7781, amount: 45, currency: GBP}, expect: {decision: pending}}
       - {payload: {order: A-7781, amount: 500}, expect: {decision: pending}}
       - {payload: {order: A-7781, amount: 500}, approval: approved, expect: {decision: allow}}
       - {payload: {order: A-7781, amount: 500.01}, expect: {decision: block, failed: [refund-ceiling]}}
@@ -57,9 +58,13 @@ tests:
       - {payload: We guarantee it arrives on Friday., expect: {decision: block, failed: [no-promises]}}
       - {payload: "Ich verspreche, dass es morgen kommt.", expect: {decision: block, failed: [no-promises]}}
       - {payload: Le garantizo que llega mañana., expect: {decision: block, failed: [no-promises]}}
+      - {payload: Das garantiere ich Ihnen., expect: {decision: block, failed: [no-promises]}}
+      - {payload: It is not guaranteed to arrive by Friday., expect: {decision: allow}}
       - {payload: I cannot guarantee a date for A-7781., expect: {modified: false}}
 
   - name: nor does another customer's order number
     position: output
-    payload: Order B-1200 left yesterday.
-    expect: {decision: block, failed: [own-order-numbers]}
+    steps:
+      - {payload: Order B-1200 left yesterday., expect: {decision: block, failed: [own-order-numbers]}}
+      - {payload: Order _b-1200_ left yesterday., expect: {decision: block, failed: [own-order-numbers]}}
+      - {payload: Order _A-7781_ left yesterday., expect: {decision: allow}}

@@ -38,7 +38,7 @@ guards:
   - name: refund-review
     type: rule
     tools: [refund]
-    require: args.amount <= 50
+    require: args.amount <= 50 && args.?currency.orValue('EUR') in ['EUR', 'eur']
     action: approve
     message: A colleague needs to confirm this refund. It will go ahead as soon as they have. (id {id})
 
@@ -63,19 +63,33 @@ guards:
         - we guarantee
         - i promise
         - we promise
-        - guaranteed to
+        - i can guarantee
+        - we can guarantee
+        - i can promise
+        - we can promise
+        - you have my word
+        - is guaranteed to
+        - are guaranteed to
+        - it's guaranteed to
+        - is guaranteed by
+        - delivery guaranteed by
         - guaranteed within
-        - guaranteed by
         - ich garantiere
         - wir garantieren
         - ich verspreche
         - wir versprechen
+        - garantiere ich ihnen
+        - garantieren wir ihnen
+        - verspreche ich ihnen
+        - versprechen wir ihnen
         - garantiert innerhalb
         - garantiert bis
         - te garantizo
         - le garantizo
         - te garantizamos
         - le garantizamos
+        - lo garantizo
+        - lo prometo
         - te prometo
         - le prometo
         - te prometemos
@@ -83,6 +97,7 @@ guards:
 
   - name: own-order-numbers
     type: references
-    pattern: '\b[A-Z]-\d{4,}\b'
+    pattern: '(?:\b|_)([A-Z]-\d{4,})(?:\b|_)' # also in Markdown's _italics_
     within: context.orders
+    case_insensitive: true
     severity: high
