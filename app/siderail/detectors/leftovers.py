@@ -7,6 +7,8 @@ value whose name or cue word was glued to a finding.
 
 from collections.abc import Iterator
 
+from siderail.detectors.decoding import ROUNDS
+from siderail.detectors.regex import Subject
 from siderail.detectors.scanner import Scanner, merge
 from siderail.detectors.span import Span
 from siderail.detectors.view import Rewrite, View
@@ -17,11 +19,10 @@ _RESCANS = 8
 class Rescanner(Scanner):
     """Scans a text again with its findings masked, until that shows nothing new."""
 
-    def spans(self, text: str) -> list[Span]:
-        doubts: list[str] = []
-        spans = self._spans(text, doubts)
+    def _read(self, subject: Subject, doubts: list[str], depth: int) -> list[Span]:
+        spans = super()._read(subject, doubts, depth)
         if spans and doubts:
-            for _, more in self._rescans(text, spans):
+            for _, more in self._rescans(subject.text, spans, depth):
                 spans = more
         return spans
 
@@ -30,17 +31,17 @@ class Rescanner(Scanner):
 
     def _settled(self, text: str) -> tuple[int, list[Span]]:
         """A cut that holds for the text and for each masked reading of it, and the findings."""
-        cut, spans = super().settled(text), self._spans(text, [])
-        for view, more in self._rescans(text, spans) if spans else ():
+        cut, spans = super().settled(text), super()._read(Subject(text), [], ROUNDS)
+        for view, more in self._rescans(text, spans, ROUNDS) if spans else ():
             masked_cut = super().settled(view.text)
             cut, spans = min(cut, view.source_span(masked_cut, masked_cut)[0]), more
         return next((start for start, end, _ in spans if start < cut < end), cut), spans
 
-    def _rescans(self, text: str, spans: list[Span]) -> Iterator[tuple[View, list[Span]]]:
+    def _rescans(self, text: str, spans: list[Span], depth: int) -> Iterator[tuple[View, list[Span]]]:
         """Each masked reading of the text, with all that is found up to then."""
         for _ in range(_RESCANS):
             view = _masked(text, spans)
-            if found := self._spans(view.text, []):
+            if found := super()._read(Subject(view.text), [], depth):
                 spans = merge(spans + [Span(*view.source_span(start, end), kind) for start, end, kind in found])
             yield view, spans
             if not found:

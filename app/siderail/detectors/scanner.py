@@ -34,13 +34,9 @@ class Scanner:
     def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
         found = {}
         for index in self._matcher.suspects(texts):
-            if spans := self.spans(texts[index]):
+            if spans := self._spans(texts[index], decoding.ROUNDS):
                 found[index] = spans
         return found
-
-    def spans(self, text: str) -> list[Span]:
-        """The findings of one text, sorted and not overlapping."""
-        return self._spans(text, [])
 
     def settled(self, text: str) -> int:
         return self._settler.settled(text)
@@ -49,12 +45,12 @@ class Scanner:
     def _settler(self) -> Settler:
         return Settler(self._rules, self._matcher, decode=self._decode)
 
-    def _spans(self, text: str, doubts: list[str], depth: int = decoding.ROUNDS) -> list[Span]:
-        """`doubts` gets a word for each reason why a mask could uncover more."""
-        spans = self._in_excerpts(text, doubts, depth) if len(text) > LONG and not self._matcher.authored else None
-        return self._read(Subject(text), doubts, depth) if spans is None else spans
+    def _spans(self, text: str, depth: int) -> list[Span]:
+        spans = self._in_excerpts(text, depth) if len(text) > LONG and not self._matcher.authored else None
+        return self._read(Subject(text), [], depth) if spans is None else spans
 
     def _read(self, subject: Subject, doubts: list[str], depth: int) -> list[Span]:
+        """The findings, in order. `doubts` gets a word for each reason why they may not be the whole story."""
         matcher = self._matcher
         if matcher.gate and not self._allow:
             spans = lone_findings(subject, self._rules, matcher, matcher.gate)
@@ -69,7 +65,7 @@ class Scanner:
                 break
         return merge(spans) if len(spans) > 1 else spans
 
-    def _in_excerpts(self, text: str, doubts: list[str], depth: int) -> list[Span] | None:
+    def _in_excerpts(self, text: str, depth: int) -> list[Span] | None:
         """In a long text many rules match somewhere, and each would read all of it. In one excerpt few do.
 
         None if a finding turns out to have begun in an earlier excerpt.
@@ -82,7 +78,7 @@ class Scanner:
                 continue
             offset = max(start - LOOKBEHIND, 0)
             subject = Subject(text[offset : end + AHEAD])
-            doubted = len(doubts)
+            doubts: list[str] = []
             found = self._read(subject, doubts, depth)
             first, last = start - offset, end - offset
             if any(a < first < b for a, b, _ in found):
@@ -91,7 +87,7 @@ class Scanner:
             if matcher.gate:
                 may_go_on = any(map(subject.text.__contains__, _LINE_BREAK_STARTS))
             else:
-                may_go_on = bool(found) or len(doubts) > doubted
+                may_go_on = bool(found or doubts)
             may_go_on &= not text.endswith(("\n\n", "\n\r\n"), 0, end)
             if end < len(text) and (
                 any(a < last < b for a, b, _ in found)
@@ -100,8 +96,8 @@ class Scanner:
                 least = 2 * end - start  # read it again at twice the length, which keeps the time linear
                 continue
             spans += [span_of((a + offset, b + offset, kind)) for a, b, kind in found if first <= a < last]
-            if len(spans) > 2 * count + 2:  # with findings everywhere, the rest is quicker to read at once
-                least = len(text)
+            if len(spans) > 2 * count + 2:  # with findings everywhere, longer excerpts are quicker
+                least = end + 2 * LONG
             start = end
         return spans
 
@@ -121,7 +117,7 @@ class Scanner:
             runs = list(decoding.base64_runs(viewed))
             for index in self._matcher.suspects([run.text for run in runs]):
                 start, end, text = runs[index]
-                if inside := self._spans(text, doubts, depth - 1):
+                if inside := self._spans(text, depth - 1):
                     spans.append(Span(*view.source_span(start, end), max(inside, key=_length).kind))
         return _outside(spans, excused) if excused else spans
 

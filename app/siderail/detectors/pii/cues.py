@@ -63,7 +63,7 @@ def cued(listing: str, value: str) -> str:
 
 def mentioned(listing: str) -> str:
     """The sign of a cued rule. Counting the words after every cue in the first pass would multiply its states."""
-    return f"{label(listing)}(?:[^A-Za-z]|{_FILLER})"
+    return rf"{label(listing)}(?:[\x00-@\[-`{{-~—’]|{_FILLER})"
 
 
 def padded(value: str) -> str:

@@ -120,7 +120,7 @@ _SIGNS = {
     "Twilio key": "SK[0-9a-f]",
     "crates.io token": f"(?:{_WORD_START})cio",
     "Telegram bot token": "[0-9]{8}:",
-    "Discord bot token": f"(?:{_WORD_START})[MNO][0-9A-Za-z]{{23}}",
+    "Discord bot token": rf"(?:{_WORD_START})[MNO][0-9A-Za-z]+\.[\w-]{{6}}\.",
     "Mailgun key": "key-(?:[a-z]*[0-9]|[a-z]{14})",
     "Airtable token": r"[0-9A-Za-z]\.[0-9a-f]{8}",
 }
