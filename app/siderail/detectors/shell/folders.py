@@ -51,8 +51,11 @@ class Move:
         return [node.start_byte for _, node in self.place] < [node.start_byte for _, node in place]
 
     def is_sure(self, place: Place) -> bool:
-        script, node = self.place[-1]
-        return any(number == script and node.end_byte < other.start_byte < self._until for number, other in place)
+        return any(
+            number == script and node.end_byte < other.start_byte < self._until
+            for script, node in self.place[-1:]
+            for number, other in place
+        )
 
 
 def folders_at(place: Place, moves: list[tuple[Move, list[str]]]) -> set[str]:

@@ -60,13 +60,15 @@ class Grammar:
                 continue
             if nodes[0].has_error or b"$\\\n" in data:
                 raise Unreadable(BROKEN)
-            mends = sorted({mend for node in nodes for mend in _mends(node, data)})
+            # What is a gap can be told only once the rest is read rightly.
+            mends = sorted(mend for node in nodes for mend in _mends(node, data)) or sorted(_gap_mends(nodes, data))
             if not mends:
                 if any(node.type in _VALUES and _GOES_ON.match(data, node.end_byte) for node in nodes):
                     raise Unreadable(BROKEN)
-                self.heredocs.confirm(data, nodes, heredocs)
+                if heredocs:
+                    self.heredocs.confirm(data, nodes, heredocs)
                 return data, nodes
-            pieces, done = [], 0
+            pieces, done = list[bytes](), 0
             for start, end, mended in mends:
                 if start >= done:
                     pieces += data[done:start], mended
@@ -91,25 +93,30 @@ def _mends(node: Node, data: bytes) -> Iterator[tuple[int, int, bytes]]:
             yield bracket.end(), bracket.end(), b"''"  # It takes `] ]` for one word.
     elif kind in ("simple_expansion", "translated_string") and (lone := _LONE_DOLLAR.match(data, node.start_byte)):
         yield *lone.span(1), b"\\$"  # It takes what follows `$ ` for a part of it.
-    elif (kind == "ansi_c_string" and not _C_STRING.fullmatch(source(node))) or (
-        kind == "comment" and not _OPENS_COMMENT.match(data, max(node.start_byte - 1, 0))
-    ):
+    elif kind in ("[", "[[", "ansi_c_string", "comment") and _is_misread(node, data):
         raise Unreadable(BROKEN)
-    if node.child_count and kind not in _TEXT and not is_ticked(node):
-        first, last = (0, len(data)) if kind == "program" else node.byte_range
-        edges = [first, *(edge for child in node.children for edge in child.byte_range), last]
-        for start, end in zip(edges[::2], edges[1::2], strict=True):
-            if end > start + 1 or (end > start and data[start] != 32):
-                yield from _gap_mends(data, start, end)
 
 
-def _gap_mends(data: bytes, start: int, end: int) -> Iterator[tuple[int, int, bytes]]:
-    """For a stretch that the grammar has skipped as white space."""
-    for found in _IN_GAP.finditer(data, start, end):
-        if found["lost"]:
-            raise Unreadable(BROKEN)
-        if found.lastgroup:
-            yield *found.span(), b"'%s'" % found["space"] if found["space"] else b""
+def _is_misread(node: Node, data: bytes) -> bool:
+    if node.type == "comment":
+        return not _OPENS_COMMENT.match(data, max(node.start_byte - 1, 0))
+    if node.type == "ansi_c_string":
+        return not _C_STRING.fullmatch(source(node))
+    is_test = node.parent is not None and node.parent.type == "test_command"
+    return is_test and data[node.end_byte] not in b" \t\n("  # `[[a` is a program's name to bash.
+
+
+def _gap_mends(nodes: list[Node], data: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """The same, for what the grammar has skipped as white space."""
+    whole = [node.byte_range for node in nodes if not node.child_count or node.type in _TEXT or is_ticked(node)]
+    done = 0
+    for start, end in [*whole, (len(data), len(data))]:
+        for found in _IN_GAP.finditer(data, done, start) if data[done:start].strip() else ():
+            if found["lost"]:
+                raise Unreadable(BROKEN)
+            if found.lastgroup:
+                yield *found.span(), b"'%s'" % found["space"] if found["space"] else b""
+        done = max(done, end)
 
 
 def is_ticked(node: Node) -> bool:

@@ -31,6 +31,7 @@ _GIT_COMMAND = re.compile(r"pager\..*|.*\.(?:pager|editor|\w*command|cmd|externa
 _READS_NAMES = frozenset({"export", "declare", "typeset", "local", "readonly", "read", "mapfile", "readarray", "unset"})
 _KEYWORDS = frozenset({"{", "!", "if", "then", "elif", "else", "while", "until", "do", "}", "fi", "done", "esac"})
 _CALLS_BACK = {"compgen": "CFW", "complete": "CFW", "mapfile": "C", "readarray": "C", "bind": "x", "fc": "es"}
+_NOT_AS_IN_ENV = re.compile(r"[\\\n;&|<>()`]")
 _TAKE_A_LINE = frozenset({"su", "runuser", "script", "flock", "npx", "npm exec"})
 _INLINE = frozenset({"c", "e", "E", "p", "r", "eval", "print"})
 _NO_PROGRAM = frozenset({"version", "help", "test", "V", "h"})
@@ -125,7 +126,7 @@ class Programs:
         self._effects.reads_input |= name == "xargs" and bool(options.keys() & {"a", "arg-file"})
         inline = ("S", "split-string") if name == "env" else ("c", "command", "call") * (name in _TAKE_A_LINE)
         if line := next((options[key] for key in inline if key in options), None):
-            line = ANY_WORDS if name == "env" and "\\" in line.text else line  # It has escapes of its own.
+            line = ANY_WORDS if name == "env" and _NOT_AS_IN_ENV.search(line.text) else line
             self._line([Word("env"), line, *rest] if name == "env" else [line, *rest])
             return True
         for word in list(takewhile(lambda word: "=" in word.text and not word.splits, rest)):
