@@ -127,6 +127,12 @@ grep -v '^$' a | grep -v "^#"
 echo "cost: $"
 echo 100$
 sh -c 'cd api && grep /x/ ../a'
+rg --color never --max-depth 2 /v1/users .
+jest -t '/users returns 200'
+sed -n '/^def /,/^$/p' a.py
+git diff --name-only | grep '\.py$' | xargs ruff check
+for d in api web; do (cd $d && npm test); done
+cat part{1..3}.txt
 """
 PRIVATE_OR_OUTSIDE = r"""
 cat .env
@@ -214,6 +220,12 @@ cat "$PWD/../x"
 cat src/$x/../../../y
 date -f .env
 cat ~root/x
+cat .en{u..w}
+printf -v f .e%s nv; cat $f
+rg --ignore KEY .env
+grep --rege=KEY .env
+git log -p --pretty .env
+for f in .*; do cat $f; done
 """
 
 
@@ -248,7 +260,7 @@ async def test_a_private_or_outside_file_waits_for_a_person(run, command):
     "command",
     [
         "sed -n '1r .env' a", "sed -n '1e id' a", "sed -n 's/a/b/w c' a", "sed -n 1p -i a", "sed -n -e 1p -e '1e id' a",
-        "sed -n -f a", "sed -n $s a", "CDPATH=/ cd etc",
+        "sed -n -f a", "sed -n --expr=e a", "sed -n --line 5 e a", "sed -n $s a", "CDPATH=/ cd etc",
     ],
 )  # fmt: skip
 async def test_a_routine_program_that_is_told_to_do_more_waits(run, command):

@@ -17,6 +17,7 @@ MAX_PATHS = 20_000
 _NO_FILE = re.compile(r"/dev/(?:null|stdin|stdout|stderr|tty|fd/\d)|(?!file:)[a-z][\w+.-]+://.*")
 # Where a path may start within a word: `--file=a`, `HEAD:a`, `@a`, `-fa`, `-xf.a`.
 _INNER_STARTS = re.compile(r"[=@]|:(?!//)|\A-\w|(?<=\A-\w)\w++(?=[./~])")
+_SEQUENCE = re.compile(r"\{\w++\.\.\w++(?:\.\.\d++)?\}")
 _READ_INPUT = frozenset({"xargs", "parallel", "read", "mapfile", "readarray"})
 _LISTS = re.compile(
     r"""(?: ls | find | fd | pwd | git\ (?:ls-files|ls-tree|rev-parse|merge-base|describe)
@@ -67,7 +68,8 @@ def _feeders(effects: Effects) -> Iterator[Command]:
     """The commands whose output may become a word."""
     commands = effects.commands
     reader = max((at for at, command in enumerate(commands) if command.family in _READ_INPUT), default=-1)
-    if reader >= 0 and effects.reads_input:
+    prints_to_variable = any(command.family == "printf" and "-v" in _line(command) for command in commands)
+    if (reader >= 0 and effects.reads_input) or prints_to_variable:
         raise Unforeseeable
     for at, command in enumerate(commands):
         kinds = {node.type for node in around(command.place)}
@@ -81,11 +83,15 @@ def _feeders(effects: Effects) -> Iterator[Command]:
 def _lists_files(command: Command) -> bool:
     if command.name in _FILTERS and all(re.fullmatch(r"-.*|\d+", word.text) for word in sort_words(command)[0]):
         return True
-    return _LISTS.match(" ".join(word.text for word in command.words)[:2000]) is not None
+    return _LISTS.match(_line(command)) is not None
+
+
+def _line(command: Command) -> str:
+    return " ".join(word.text for word in command.words)[:2000]
 
 
 def _paths(word: Word) -> Iterator[Named]:
-    for written in alternatives(word.spelling) if word.spelling else [word.text]:
+    for written in alternatives(_SEQUENCE.sub(UNKNOWN, word.spelling)) if word.spelling else [word.text]:
         if UNKNOWN in written and (UNKNOWN * 2 in written or ".." in written.split("/")):
             raise Unforeseeable
         # What is computed may be any name, or any part of one.

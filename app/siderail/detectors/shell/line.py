@@ -84,7 +84,8 @@ class _Reader:
             parts += _arguments(redirect)
             if source(redirect).lstrip("0").startswith("<"):
                 stdin = _input(redirect, self._grammar.heredocs.of(redirect))
-        parts = [part for part in parts if not _NAMES_DESCRIPTOR.match(data, part.start_byte)]
+        if any(_NAMES_DESCRIPTOR.match(data, part.start_byte) for part in parts):  # The grammar takes it for a word.
+            raise Unreadable(BROKEN)
         self.programs.run(_words(parts, data), stdin)
 
     def _other(self, node: Node, data: bytes) -> None:

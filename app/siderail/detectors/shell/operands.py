@@ -16,7 +16,7 @@ class Usage(NamedTuple):
     """Set where the first operand is a pattern or a script: the options that take its place."""
 
 
-_GIT_DATA = "--author --date --format --grep --message --pretty --since --until"
+_GIT_DATA = "--author --date --format --grep --message --since --until"
 _SEARCH = "-e -A -B -C -m --regexp --after-context --before-context --context --max-count"
 _GREP = Usage(f"{_SEARCH} --exclude --exclude-dir", "-f --file --include --exclude-from", "-e -f --regexp --file")
 _SCRIPT = Usage("-c -e -p --eval --print")
@@ -26,7 +26,7 @@ _USAGES = {
     "date": Usage("-d --date"),
     "egrep": _GREP,
     "fgrep": _GREP,
-    "find": Usage("-name -iname -path -ipath -wholename -regex -iregex -printf"),
+    "find": Usage("-name -iname -path -ipath -wholename -regex -iregex -printf -perm"),
     "git": Usage(_GIT_DATA),
     "git blame": Usage("-L"),
     "git commit": Usage(f"{_GIT_DATA} -m", "-F -t -C -c"),
@@ -35,15 +35,17 @@ _USAGES = {
     "git stash": Usage("-m --message"),
     "git tag": Usage(f"{_GIT_DATA} -m", "-F"),
     "grep": _GREP,
+    "jest": Usage("-t --testNamePattern"),
     "jq": Usage("--arg --argjson --indent", "-L --rawfile --slurpfile", "-f --from-file --rawfile --slurpfile"),
     "pytest": Usage("-k -m", "-c -o -p -W"),
     "rg": Usage(
-        f"{_SEARCH} -r -t -T -M -j --replace --type --type-not",
+        f"{_SEARCH} -r -t -T -M -j --replace --type --type-not --type-add --color --sort --max-depth",
         "-f -g --file --glob --iglob --ignore-file",
         "-e -f --regexp --file --files",
     ),
     "sed": Usage("-e -l --expression --line-length", "-f --file", "-e -f --expression --file"),
     "sort": Usage("-t --field-separator", "-o -T"),
+    "vitest": Usage("-t --testNamePattern"),
     **dict.fromkeys(INTERPRETERS, _SCRIPT),
 }
 _OPEN_NOTHING = frozenset(
@@ -64,6 +66,8 @@ def operands(command: Command) -> list[tuple[str, Word]]:
             bare.append(len(found))
             found.append(("", word))
         else:
+            # Some programs take a long option that is cut short, so it is open which word is the pattern.
+            has_pattern &= not _is_cut_short(word.text.partition("=")[0], valued + instead)
             for option, value in _options(word.text, valued + instead):
                 has_pattern &= option not in instead
                 if option in valued:
@@ -92,16 +96,18 @@ def _usage(command: Command) -> Usage:
 
 
 def _options(text: str, known: list[str]) -> Iterator[tuple[str, str | None]]:
-    """The known options in a word, each with what follows it there. A long one may be cut short."""
+    """The known options in a word, each with what follows it there."""
     name, equals, value = text.partition("=")
     if name.startswith("--") or text in known:
-        longer = [option for option in known if option.startswith(name) and len(name) > 2]
-        for option in [name] if name in known else longer[:1]:
-            yield option, value if equals else None
+        yield from [(name, value if equals else None)] * (name in known)
     else:
         yield from (
             (f"-{letter}", text[at:] or None) for at, letter in enumerate(text[1:200], 2) if f"-{letter}" in known
         )
+
+
+def _is_cut_short(name: str, known: list[str]) -> bool:
+    return name.startswith("--") and name not in known and any(option.startswith(name) for option in known)
 
 
 def _own_words(command: Command) -> list[Word]:

@@ -18,5 +18,6 @@ _PLAIN = re.compile(
 def is_plain(command: Command) -> bool:
     found = operands(command)
     scripts = [word for option, word in found if option in ("-e", "--expression", "pattern")]
-    is_read = all(option not in ("-f", "--file") for option, _ in found)
-    return is_read and all(word.known and _PLAIN.fullmatch(word.text) for word in scripts)
+    # A script may also come from a file, or under an option that is cut short.
+    hidden = any(option in ("-f", "--file") or word.text.startswith(("--e", "--fi", "--l")) for option, word in found)
+    return not hidden and all(word.known and _PLAIN.fullmatch(word.text) for word in scripts)
