@@ -65,6 +65,7 @@ def test_each_finding_points_at_its_value(payload):
         ({EMAIL: {EMAIL: EMAIL}}, {"[EMAIL]": {"[EMAIL]": "[EMAIL]"}}),
         ({"card": 4242424242424242, "total": 10.5}, {"card": "[CARD]", "total": 10.5}),
         (4242424242424242, "[CARD]"),
+        ({"n": 4242424242424242.0, "phone": 2025550143.0}, {"n": "[CARD]", "phone": "[PHONE]"}),
         ('{"n":4242424242424242,"t":10.50, "x":NaN}', '{"n":"[CARD]","t":10.50, "x":NaN}'),
         ('{"a": "kim@example.net", "a": "x"}', '{"a": "[EMAIL]", "a": "x"}'),
         ('{"kim@example.net": 1, "lee@example.net": 2}', '{"[EMAIL]": 1, "[EMAIL]#2": 2}'),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from siderail.detectors.pii.columns import in_columns
 from siderail.detectors.pii.cues import cued, mentioned, names_a_thing, names_something_else, overrules_cue, padded
-from siderail.detectors.pii.tokens import AHEAD, GROUP, START, digits_of, goes_on, more_figures
+from siderail.detectors.pii.tokens import AHEAD, AS_FLOAT, GROUP, START, digits_of, goes_on, more_figures
 from siderail.detectors.rule import CONTEXT, Rule
 
 LABELS = """
@@ -82,11 +82,12 @@ def _cards_in(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple
 
 
 def _judge_bare(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if not passes_luhn(text[start:end]) or goes_on(text, end) or names_something_else(text, start):
+    digits = text[start:end].removesuffix(".0")
+    if not passes_luhn(digits) or goes_on(text, end) or names_something_else(text, start):
         return
     before = text[max(0, start - CONTEXT) : start]
     # Few cards have these lengths, and times in milliseconds and 64-bit ids do.
-    doubtful = end - start not in (14, 15, 16) and (_MACHINE_WRITTEN.search(before) or text[end - 3 : end] == "000")
+    doubtful = len(digits) not in (14, 15, 16) and (_MACHINE_WRITTEN.search(before) or digits.endswith("000"))
     if not (doubtful or _PATH_SIGN_OR_ROW.search(before[-40:])) or _PAYMENT.search(before):
         yield start, end
 
@@ -171,7 +172,7 @@ _IN_TEXT = (
     Rule(
         "card without separators",
         "card",
-        rf"(?:{START}|%B)({_ISSUED})\b",
+        rf"(?:{START}|%B)((?:{_ISSUED}){AS_FLOAT})\b",
         _judge_bare,
         sign=r"\d{13}",
         hits=(

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from siderail.detectors.pii.columns import in_columns
 from siderail.detectors.pii.cues import cued, mentioned, names_a_thing, overrules_cue, padded
-from siderail.detectors.pii.tokens import AHEAD, START, START_OF_RUN, goes_on, more_figures
+from siderail.detectors.pii.tokens import AHEAD, AS_FLOAT, START, START_OF_RUN, goes_on, more_figures
 from siderail.detectors.rule import Rule
 
 LABELS = """
     ssn ss# ss~no social~security social~sec s[.]s[.]n itin t(?-i:IN) my~social taxpayer~id(?:entification)? ref[*]sy
     sozialversicherungs~nummer segur(?:o|idad)~social s[eé]curit[eé]~sociale previdenza~sociale
 """
-_NINE_DIGITS = r"\d{3}(?:[ .-]| - )?\d\d(?:[ .-]| - )?\d{4}\b"
+_NINE_DIGITS = rf"\d{{3}}(?:[ .-]| - )?\d\d(?:[ .-]| - )?\d{{4}}{AS_FLOAT}\b"
 
 
 def _judge(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

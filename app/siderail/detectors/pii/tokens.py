@@ -14,7 +14,9 @@ START_OF_RUN = rf"(?:^ *|[^0-9A-Za-z_.:/,+$€£¥ -]|[^0-9 ] +|(?:^|[^0-9])[:,]
 AHEAD = 12
 """How far past a number the tests here read."""
 
-# A lone `.0` is no fraction: spreadsheets and JSON writers add it to whole numbers.
+AS_FLOAT = r"(?:\.0)?"
+"""What spreadsheets and JSON writers add to a whole number. It is no fraction."""
+
 _GOES_ON = re.compile(r"[0-9A-Za-z%]|\.(?!0(?!\.?\w))[0-9]|[_-][A-Za-z]{0,8}[0-9]|:[0-9]{2}(?![0-9])")
 _MORE_FIGURES = re.compile(r" {1,3}(?:[0-9]|[0-9A-Fa-f]{2}\b(?<!be)(?<!de)(?<!da))|,[0-9]{2}\b")
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
