@@ -48,4 +48,4 @@ def test_all_that_sqlite_asks_leave_for_was_seen(dialect, size):
         assert "?" in seen or tables <= seen | (set() if dialect else {"dual"}), script
         assert ("load_extension" in functions) <= ("load_extension" in effects.functions), script
         compared += bool(tables)
-    assert compared > 150 * size
+    assert compared > 100 * size

@@ -23,7 +23,7 @@ _LINE_BREAK = re.compile(rb"(?<!\\)\n")
 _OPENS_COMMENT = re.compile(rb"(?:\A|(?<!\\)[ \t\n;&|(])#")
 _C_STRING = re.compile(r"\$'(?:\\.|[^'\\])*+'", re.DOTALL)
 _LONE_DOLLAR = re.compile(rb"\s*+(\$)[\s\\]")
-_ESCAPE_IN_WORD = re.compile(rb"(?<=[^\s;&|<>(])\\([ -~])")
+_ESCAPE_IN_WORD = re.compile(rb"(?<=[^\s;&|<>(])\\([\t -~]|[\xc0-\xff][\x80-\xbf]+)")
 _BRACKETS_APART = re.compile(rb"[][{}](?=\s+[][{}])")
 _GOES_ON = re.compile(rb"[^\s;&|<>)\\]|\\[^\n]")
 _IN_GAP = re.compile(rb"(?P<joint>(?<!\s)\\\n)|\\\n|\\(?P<space>[ \t])|(?P<lost>\S)")
@@ -93,7 +93,7 @@ def _mends(node: Node, data: bytes) -> Iterator[tuple[int, int, bytes]]:
             yield bracket.end(), bracket.end(), b"''"  # It takes `] ]` for one word.
     elif kind in ("simple_expansion", "translated_string") and (lone := _LONE_DOLLAR.match(data, node.start_byte)):
         yield *lone.span(1), b"\\$"  # It takes what follows `$ ` for a part of it.
-    elif kind in ("[", "[[", "ansi_c_string", "comment") and _is_misread(node, data):
+    elif kind in ("!", "[", "[[", "ansi_c_string", "comment", "simple_expansion") and _is_misread(node, data):
         raise Unreadable(BROKEN)
 
 
@@ -102,8 +102,10 @@ def _is_misread(node: Node, data: bytes) -> bool:
         return not _OPENS_COMMENT.match(data, max(node.start_byte - 1, 0))
     if node.type == "ansi_c_string":
         return not _C_STRING.fullmatch(source(node))
-    is_test = node.parent is not None and node.parent.type == "test_command"
-    return is_test and data[node.end_byte] not in b" \t\n("  # `[[a` is a program's name to bash.
+    if node.type == "simple_expansion":  # Bash nests the quotes in "$$(…)", though it runs nothing there.
+        return data[node.end_byte - 2 : node.end_byte + 1] in (b"$$(", b"$${", b"$$[")
+    is_keyword = node.parent is not None and node.parent.type in ("test_command", "negated_command")
+    return is_keyword and data[node.end_byte] not in b" \t\n("  # `[[a` and `!a` are programs' names to bash.
 
 
 def _gap_mends(nodes: list[Node], data: bytes) -> Iterator[tuple[int, int, bytes]]:
