@@ -109,9 +109,12 @@ def _judge_grouped(text: str, start: int, end: int) -> list[tuple[int, int]]:
     above = start - 32 if start > 32 else 0
     if text[start - 1 : start] == " " and text[start - 2 : start - 1].isalnum() and _in_iban(text, above, start):
         return []
-    if end - start <= 19 and _is_card(text[start:end], _COMMON_NUMBER) and not goes_on(text, end):
-        usual = _PRINTED.fullmatch(text, start, end)
-        return [(start, end)] if usual or not (_among_figures(text, start, end) or names_a_thing(text, start)) else []
+    if end - start <= 19 and not goes_on(text, end):
+        is_card = _is_card(text[start:end], _COMMON_NUMBER)
+        if _PRINTED.fullmatch(text, start, end):
+            return [(start, end)] if is_card else []
+        if is_card:
+            return [] if _among_figures(text, start, end) or names_a_thing(text, start) else [(start, end)]
     if end - start >= _TABLE or _ROW_BELOW.match(text, end, end + AHEAD) or _ROW_ABOVE.search(text, above, start):
         return _cards_in_a_row(text, start, end)
     return [] if names_something_else(text, start) else list(_cards_in(text, start, end, named=False))
