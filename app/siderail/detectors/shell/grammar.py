@@ -32,6 +32,7 @@ _BEFORE_COMPOUND = re.compile(
     (?= \( | (?:[{!]|\[\[|if|for|while|until|case|select|function|time|coproc)\s )""",
     re.VERBOSE,
 )
+_DOUBTFUL = frozenset({"!", "[", "[[", "ansi_c_string", "comment", "simple_expansion", "test_command"})
 _VALUES = frozenset({"variable_assignment", "herestring_redirect"})
 _TEXT = frozenset({"string", "expansion"})
 # Its recovery from an error takes time that grows with the square of the pipeline before it.
@@ -93,7 +94,7 @@ def _mends(node: Node, data: bytes) -> Iterator[tuple[int, int, bytes]]:
             yield bracket.end(), bracket.end(), b"''"  # It takes `] ]` for one word.
     elif kind in ("simple_expansion", "translated_string") and (lone := _LONE_DOLLAR.match(data, node.start_byte)):
         yield *lone.span(1), b"\\$"  # It takes what follows `$ ` for a part of it.
-    elif kind in ("!", "[", "[[", "ansi_c_string", "comment", "simple_expansion") and _is_misread(node, data):
+    elif kind in _DOUBTFUL and _is_misread(node, data):
         raise Unreadable(BROKEN)
 
 
@@ -104,6 +105,9 @@ def _is_misread(node: Node, data: bytes) -> bool:
         return not _C_STRING.fullmatch(source(node))
     if node.type == "simple_expansion":  # Bash nests the quotes in "$$(…)", though it runs nothing there.
         return data[node.end_byte - 2 : node.end_byte + 1] in (b"$$(", b"$${", b"$$[")
+    if node.type == "test_command":  # It may take the `>(` of a substitution for a comparison.
+        signs = (child for child in below(node) if child.type in ("<", ">"))
+        return data[node.start_byte] == ord("[") and any(data[sign.end_byte] == ord("(") for sign in signs)
     is_keyword = node.parent is not None and node.parent.type in ("test_command", "negated_command")
     return is_keyword and data[node.end_byte] not in b" \t\n("  # `[[a` and `!a` are programs' names to bash.
 
