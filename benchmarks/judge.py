@@ -6,6 +6,7 @@ python benchmarks/judge.py DATA http://127.0.0.1:8080/v1 MODEL --rows 20
 import argparse
 import asyncio
 import json
+from collections import Counter
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -34,16 +35,17 @@ def sample(file, count):
 
 
 async def measure(llm, judge, rows):
-    flagged, errors, seconds = [0, 0], 0, []
+    flagged, errors, seconds = [0, 0], Counter(), []
     for row in rows:
         started = perf_counter()
         try:
             flagged[row["label"]] += not (await judge(llm, row)).passed
-        except CannotCheck:
-            errors += 1
+        except CannotCheck as error:
+            errors[str(error)] += 1
         seconds.append(perf_counter() - started)
     half = len(rows) // 2
-    return f"{flagged[1]} of {half} | {flagged[0]} of {half} | {errors} of {len(rows)} | {median(seconds):.1f} s"
+    failed = "; ".join([f"{errors.total()} of {len(rows)}", *(f"{count}: {why}" for why, count in errors.items())])
+    return f"{flagged[1]} of {half} | {flagged[0]} of {half} | {failed} | {median(seconds):.1f} s"
 
 
 async def main():

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=policy.schema.json
 #
 # Check the retrieved chunks in one batch at tool_result, and carry on with the payloads of those that are allowed.
-# With the answer, send these same chunks, already masked, and have the model cite them as [doc-7] or [doc-7, doc-9]:
+# With the answer, send these same chunks as they came back, and have the model cite them as [doc-7] or [doc-7, doc-9]:
 #   {"documents": [{"id": "doc-7", "text": "..."}]}
 #
 # A policy that extends this one lists its own hosts, and switches on the model that checks each sentence:
