@@ -67,3 +67,11 @@ def test_sources():
     assert not run('"a b"', documents=[]).allowed
     assert run("Nothing quoted.", documents=None).degraded
     assert run(" ".join(f'"{number}"' for number in range(3000)), documents="a " * 100_000).degraded
+
+
+@pytest.mark.parametrize("written", ["dana@example.com", "[EMAIL]"])
+def test_a_true_quotation_may_be_masked(written):
+    rules = policy({"type": "pii", "action": "mask"}, {"type": "quotes", "within": "context.documents"})
+    documents = ["For a refund, write to dana@example.com within 30 days."]
+    assert run(f'It says "write to {written} within 30 days".', rules, documents).allowed
+    assert not run(f'It says "write to {written} within 90 days".', rules, documents).allowed

@@ -10,9 +10,8 @@ from siderail.engine.outcome import Outcome
 from siderail.engine.reading import Reading
 from siderail.errors import CannotCheck
 from siderail.guards._judging import judge_groundedness, transcript
-from siderail.guards._shared.masks import DocumentsGuard, documents_of
+from siderail.guards._shared.masks import DocumentsGuard, documents_of, is_masked
 from siderail.guards._shared.models import ModelGuard, ModelName
-from siderail.models.claims import PLACEHOLDER
 from siderail.models.entailment import Entailment
 
 _UNSAID = ("tool_calls", "tool_use", "function_call", "thinking", "redacted_thinking", "reasoning", "reasoning_content")
@@ -40,8 +39,8 @@ class Groundedness(DocumentsGuard, ModelGuard):
 
     async def inspect(self, check: Check) -> Outcome:
         values = await check.compute(lambda: [self._answer(check), *_documents(check)])
-        # A judge must not see what the policy hides, and a masked answer matches only documents that are masked alike.
-        if self.judge or check.payload != check.request.payload or await check.compute(PLACEHOLDER.search, values[0]):
+        masked = await check.compute(is_masked, check, values[0])
+        if masked or self.judge:  # a judge must not see what the policy hides
             values = await self._masks.apply(check, values)
         answer, *documents = await check.compute(lambda: list(map(_text, values)))
         if self.judge:

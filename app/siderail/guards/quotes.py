@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from functools import cache
 
 from pydantic import Field
@@ -9,9 +9,10 @@ from siderail.engine.cel import Texts
 from siderail.engine.check import Check
 from siderail.engine.outcome import Outcome
 from siderail.guards._shared.claims import ClaimGuard
+from siderail.guards._shared.masks import DocumentsGuard, is_masked
 
 
-class Quotes(ClaimGuard):
+class Quotes(DocumentsGuard, ClaimGuard):
     """Fails where a quotation is not in the source, letter case and spacing aside."""
 
     within: Texts
@@ -19,8 +20,18 @@ class Quotes(ClaimGuard):
     min_words: int = Field(default=1, ge=1)
     """Shorter quotations are not checked. Raise it if answers put names and terms in quotation marks."""
 
-    def inspect(self, check: Check) -> Outcome:
+    def inspect(self, check: Check) -> Outcome | Awaitable[Outcome]:
         texts = self.within.texts(check)
+        outcome = self._compare(check, texts)
+        if outcome.passed or not is_masked(check, self.read(check).prose()):
+            return outcome
+        return self._compare_masked(check, texts)
+
+    async def _compare_masked(self, check: Check, texts: list[str]) -> Outcome:
+        masked = await self._masks.apply(check, texts)
+        return await check.compute(self._compare, check, list(dict.fromkeys([*texts, *map(str, masked)])))
+
+    def _compare(self, check: Check, texts: list[str]) -> Outcome:
         sources = cache(lambda: Sources(texts))  # Most answers quote nothing.
         # A text that is one quotation from end to end is also a JSON string, and is read without its marks.
         reading = self.read(check)

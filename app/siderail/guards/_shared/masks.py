@@ -1,16 +1,18 @@
 """A policy's masks, for text that comes beside the payload and that no guard has seen."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from siderail.contract import POSITIONS, Position
 from siderail.detectors.exact import ExactValues
 from siderail.engine.check import Check
-from siderail.engine.guard import Guard
+from siderail.engine.guard import STORE_TIMEOUT, Guard
 from siderail.engine.outcome import NOTHING
 from siderail.engine.rewrite import Rewrite
 from siderail.engine.step import take
 from siderail.errors import CannotCheck
+from siderail.models.claims import PLACEHOLDER
 from siderail.state import vault
 
 _POSITIONS: tuple[Position, ...] = ("tool_result", "input", "output")
@@ -31,7 +33,8 @@ class Masks:
     async def apply(self, check: Check, values: list[Any]) -> list[Any]:
         """The values as the masks leave them. It stores nothing, and raises if any mask cannot be finished."""
         if self._numbered and check.request.session:
-            known = await vault.reveal(check.memory, check.session, POSITIONS)
+            async with asyncio.timeout(STORE_TIMEOUT):
+                known = await vault.reveal(check.memory, check.session, POSITIONS)
             values = await check.compute(_numbered, check.with_payload(values), known)
         for guard, position in self._masks:
             aside = Check(check.request, position, check.policy, check.memory, check.large)
@@ -52,6 +55,11 @@ class DocumentsGuard(Guard):
         copy = self.changed()
         copy._masks = Masks(guard for guard in guards if guard is not self)
         return copy
+
+
+def is_masked(check: Check, answer: str) -> bool:
+    """Such an answer matches only documents that are masked alike."""
+    return check.payload != check.request.payload or PLACEHOLDER.search(answer) is not None
 
 
 def documents_of(check: Check) -> list[Any]:
