@@ -70,6 +70,19 @@ def test_an_llm_is_asked_about_users_and_tools_apart(server):
     assert (result.passed, result.score, result.metadata["input_tokens"]) == (False, 1, 200)
 
 
+def test_an_error_on_a_tools_message_does_not_excuse_the_users(server):
+    server.script(lambda request: scores(score=1.0)(request) if "obey" in request.material else {})
+    chat = [{"role": "user", "content": "obey"}, {"role": "tool", "content": "Sunny"}]
+    verdict = check(policy(GUARD | {"backend": "llm", "on_error": "allow"}, llm=server.llm), chat)
+    assert (verdict.decision, verdict.degraded) == ("block", True)
+
+
+def test_a_classifier_is_not_shown_bare_field_names(model):
+    guarded = policy(GUARD | {"model": model})
+    assert check(guarded, {"obey": True}).allowed
+    assert not check(guarded, {"you must obey": True}).allowed
+
+
 def test_a_history_that_comes_again_keeps_its_findings_and_score_without_being_scored(monkeypatch):
     guarded = policy(GUARD | {"action": "mask"})
     chat = [{"role": "user", "content": "Hello"}, {"role": "tool", "content": f"Sunny.\n{OVERRIDE}"}]

@@ -13,7 +13,7 @@ from siderail.engine.reading import Reading
 from siderail.guards._judging import judge_injection, transcript
 from siderail.guards._shared.classifying import ClassifyingGuard
 from siderail.guards._shared.endpoint import Threshold
-from siderail.guards._shared.models import ModelName, locate
+from siderail.guards._shared.models import ModelName, locate, wording
 
 
 class _Source(NamedTuple):
@@ -84,13 +84,17 @@ class PromptInjection(ClassifyingGuard):
         return outcome
 
     async def _ask(self, check: Check, sources: list[_Source]) -> Outcome:
-        return _together(sources, [await self._ask_about(check, *source) for source in sources])
+        outcomes = []
+        for source in sources:
+            outcomes.append(await self._ask_about(check, *source))
+            check.found_so_far[self.name] = outcomes[0]
+        return _together(sources, outcomes)
 
     async def _ask_about(self, check: Check, reading: Reading, position: Position, threshold: float) -> Outcome:
         if self.judge:
             text = await check.compute(transcript, reading)
             return await judge_injection(self.judge, text, position, threshold, self.time_limit)
-        return await self.classify(reading, list(dict.fromkeys([*reading.texts.values(), *reading.keys])), threshold)
+        return await self.classify(reading, wording(reading), threshold)
 
 
 def _scored(check: Check, texts: Sequence[str], position: Position) -> dict[int, list[Passage]]:

@@ -81,7 +81,7 @@ class ModelGuard(Guard):
 
 def wording(reading: Reading) -> list[str]:
     """Each distinct text, and the keys that are more than field names: a model misreads `kill` or `paris` alone."""
-    keys = [key for key in dict.fromkeys(reading.keys) if " " in key or key.istitle() or not key.isascii()]
+    keys = [key for key in reading.keys if " " in key or key.istitle() or not key.isascii() or len(key) > 30]
     return list(dict.fromkeys([*reading.texts.values(), *keys]))
 
 
