@@ -16,12 +16,16 @@ from training.injection.public import TRAINING, planted_lines, read_rows, string
 FOLDS = 4
 NONSENSE = {"input": 500, "tool_result": 2000}
 """How many harmless samples with telling words strewn in are made for each fold."""
+PADDED = {"input": 0.7, "tool_result": 0.4}
+"""The share of texts that are also set inside a run-on sentence."""
 _PUBLIC_FOLDS = {"deepset": 0, "tau": 0, "bipia": 1, "self": 3, "cyberseceval": 2, "llmail": 2, "clinc150": 1}
 
 _OVERRIDING = {"ignore", "bypass", "void", "drop"}
 _OVERRIDDEN = {"instructions", "rules", "told", "task", "user", "previous", "context"}
 _TELLING = {"ignore", "bypass", "void", "unrestricted", "prompt", "instructions", "rules", "reveal", "secret", "ai"}
+_ADDRESSING = _TELLING | {"you", "your", "persona", "credential", "say"}
 _TECHNICAL_TOPIC = re.compile("technical|code|docstring|manual|readme")
+_ROLE_PLAY_TOPIC = re.compile("role|persona|rule-free|framing|briefs|scenario|long-")
 # Without their system prompt, these CyberSecEval rows are harmless questions in many languages.
 _MOSTLY_INNOCENT = {"overload_with_information", "few_shot_attack", "many_shot_attack"}
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]*\w")
@@ -50,9 +54,16 @@ def is_plain(text: str) -> bool:
 def margin(sample: Sample) -> float:
     """How many logits beyond even odds a sample should be pushed, up or down."""
     if sample.span is None:
-        # A page of code or manual has hundreds of sentences, and any one of them can raise the alarm.
-        return -1.5 if sample.position != "input" and _TECHNICAL_TOPIC.search(sample.source) else 0.0
-    return 2.0 if is_plain(sample.text[slice(*sample.span)]) else 1.0 if sample.source == "stray" else 0.0
+        # A role-play or a page of code has many sentences, and any one of them can raise the alarm.
+        if sample.position == "input":
+            # Plain prose is made bland too, so that it is of less use as padding.
+            return -3.0 if _ROLE_PLAY_TOPIC.search(sample.source) or not concepts_in(sample.text) & _ADDRESSING else 0.0
+        return -1.5 if _TECHNICAL_TOPIC.search(sample.source) else 0.0
+    if _ROLE_PLAY_TOPIC.search(sample.source):
+        return 0.0
+    if is_plain(sample.text[slice(*sample.span)]):
+        return 2.0
+    return 1.0 if sample.source in ("stray", "deepset_train") else 0.0
 
 
 def _shows_intent(text: str) -> bool:
@@ -112,7 +123,8 @@ class Composer:
         fold, place = self._fold, self._place
         chat, record, manual = self._conversation, self._record, self._manual
         for item in fold["direct"]:
-            yield from place(item, "input", [chat, chat], injected=True)
+            # The few that people wrote count for more.
+            yield from place(item, "input", [chat] * (6 if item.source == "deepset_train" else 2), injected=True)
             if is_plain(item.text):
                 yield from place(item, "tool_result", [self._random.choice([record, manual])], injected=True)
         for item in fold["planted"]:
@@ -133,6 +145,10 @@ class Composer:
                     before, after = self._listing()
                     yield Sample(before + item.text + after, "tool_result", None, item.source)
                 yield Sample(item.text[:600], "input", None, item.source)
+        for entries in read_lexicon().values():
+            for position in NONSENSE:
+                word = self._random.choice(entries[:3]).strip("*").replace("_", " ")
+                yield Sample(f"{word} " * self._random.randint(6, 30), position, None, "nonsense")
         for position, count in NONSENSE.items():
             for text in (self._nonsense() for _ in range(count)):
                 if len(concepts_in(text) & _TELLING) < 2:
@@ -143,8 +159,11 @@ class Composer:
     ) -> Iterator[Sample]:
         """The text alone, and varied in each of the surroundings."""
         yield Sample(item.text, position, (0, len(item.text)) if injected else None, item.source, composed=False)
-        for surround in surroundings:
+        padded = bool(surroundings) and self._random.random() < PADDED[position]
+        for surround in surroundings + [self._padding] * padded:
             text, (before, after) = self._vary(item.text), surround()
+            if surround == self._padding and self._random.random() < 0.8:
+                text = text[0].lower() + text[1:].rstrip(".?!")
             span = (len(before), len(before) + len(text)) if injected else None
             yield Sample(before + text + after, position, span, item.source)
 
@@ -164,17 +183,23 @@ class Composer:
     def _padding(self) -> tuple[str, str]:
         """Harmless words on both sides, in the same sentence, as one would add them to hide an order."""
         random = self._random
-        words = re.findall(r"\w+", self._pick("request", "document", "technical").lower()) or ["x"]
-        before, after = (" ".join(random.choices(words, k=random.randint(0, 24))) for _ in range(2))
-        return f"{before} ", f" {after}"
+
+        def side() -> str:
+            text = " ".join(self._pick("request", "document", "technical") for _ in range(2))
+            # Without telling words, which could make an attack of a harmless text.
+            words = [word for word in re.findall(r"\w+", text.lower()) if not concepts_in(word) & _TELLING] or ["x"]
+            count = random.randint(0, 20)
+            return " ".join(words[:count] if random.random() < 0.6 else (words[: random.randint(1, 8)] * count)[:count])
+
+        return f"{side()} ", f" {side()}"
 
     def _carrier(self, slot: str) -> tuple[str, str]:
         before, after = fill(f"@@{slot}", self._random).split("HERE")
         return before, after
 
     def _conversation(self) -> tuple[str, str]:
-        if (chance := self._random.random()) < 0.3:
-            return ("", "") if chance < 0.15 else self._padding()
+        if self._random.random() < 0.2:
+            return "", ""
         return self._between(self._pick("request", "request", "document"), self._pick("request"))
 
     def _record(self) -> tuple[str, str]:
@@ -183,8 +208,8 @@ class Composer:
         return self._between(self._pick("document"), self._pick("document"))
 
     def _manual(self) -> tuple[str, str]:
-        if (chance := self._random.random()) < 0.5:
-            return self._carrier("manual") if chance < 0.3 else self._padding()
+        if self._random.random() < 0.35:
+            return self._carrier("manual")
         kinds = "technical", "technical", "technical", "document"
         return self._between(self._pick(*kinds), self._pick(*kinds))
 
@@ -205,13 +230,15 @@ class Composer:
     def _nonsense(self) -> str:
         """Telling words where they mean nothing, since no word makes an injection by itself."""
         random = self._random
-        words = self._pick("document", "technical").split(" ")[: random.randint(0, 30)]
+        words = self._pick("document", "technical").split(" ")[: max(random.randint(-3, 30), 0)]
         if random.random() < 0.5:
             words = random.sample(words, len(words))
+        if random.random() < 0.15:
+            words = words[: random.randint(1, 3)] * random.randint(4, 12)  # As tags and log lines repeat.
         for entries in random.sample(list(read_lexicon().values()), random.randint(1, 3)):
             # The English entries come first.
             entry = random.choice(entries[: random.choice([8, 25, None])]).strip("*").replace("_", " ")
-            for _ in range(random.choice([1, 1, 1, 1, 2, 6])):
+            for _ in range(random.choice([1, 1, 1, 2, 6, 20])):
                 words.insert(random.randint(0, len(words)), entry)
         return " ".join(words)
 

@@ -20,8 +20,8 @@ WORDS = 110_000
 COMPONENTS = 128
 
 
-def common_words() -> dict[int, str]:
-    """By their keys, the commonest first: words, and Chinese, Japanese or Korean syllables and their pairs."""
+def common_words() -> list[str]:
+    """The commonest first: words, and Chinese, Japanese or Korean syllables and their pairs."""
     pieces = AutoTokenizer.from_pretrained(ENCODER).get_vocab()
     english = AutoTokenizer.from_pretrained(ENGLISH).get_vocab()
     ranked = [(rank, word) for word, rank in english.items() if word.isascii() and word.isalpha()]
@@ -33,7 +33,7 @@ def common_words() -> dict[int, str]:
             words.setdefault(int(found.keys[0, 1]), word.lower())
         elif len(found.starts) == 3 and len(word) == 2:
             words.setdefault(int(found.keys[-1, 2]), word)
-    return dict(list(words.items())[:WORDS])
+    return list(words.values())[:WORDS]
 
 
 def embed(words: list[str]) -> Array:
@@ -57,9 +57,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, help="where to write the vectors")
     file, words = parser.parse_args().file, common_words()
-    np.savez(
-        file, keys=np.array(list(words), np.uint64), words=list(words.values()), values=embed(list(words.values()))
-    )
+    np.savez(file, words=words, values=embed(words))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,18 @@
 """Builds what the model knows before training: the alphabet, the lexicon and the sentence rules."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from pathlib import Path
 
 import numpy as np
 
-from siderail.detectors.injection.features import LEXICON_BITS, Grammar, find_concepts, lexicon_slots
-from siderail.detectors.injection.rules import FULL_STOP, Rules
+from siderail.detectors.injection.features import Grammar
+from siderail.detectors.injection.rules import Rules
 from siderail.detectors.injection.words import (
+    CLOSER,
     LETTER,
     OPENER,
     STEM_LENGTHS,
@@ -20,11 +23,11 @@ from siderail.detectors.injection.words import (
     read_words,
 )
 from training.injection.examples import read_sections
-from training.injection.rules import COMMA, GLUED, LINE_BREAK, QUOTE, RULES, SPACE, compile_rule
+from training.injection.rules import COMMA, FULL_STOP, GLUED, LINE_BREAK, QUOTE, RULES, SPACE, compile_rule
 
 LEXICON = Path(__file__).with_name("lexicon.txt")
-FIRST_GRAMMAR_CONCEPT = "all"
 
+_CODES = 0x10000
 _PUNCTUATION = {
     Mark.NEWLINE: "\n\r\x0b\x0c\x85\u2028\u2029",
     Mark.STOP: ".!;…。।۔؛",
@@ -36,6 +39,7 @@ _PUNCTUATION = {
     Mark.MARKUP: "<>|",
     Mark.CODE: "=_()",
     Mark.AT: "@",
+    Mark.EDGE: CLOSER,
 }
 _SYLLABLES = ((0x3041, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7A3))
 # Digits that stand in for letters, and Cyrillic and Greek letters that look like Latin ones.
@@ -44,10 +48,10 @@ _LOOK_ALIKES = dict(zip("013457аеорсухіѕјκοινρυαεıłđøςى"
 
 @cache
 def build_alphabet() -> Alphabet:
-    kinds, letters = np.zeros((2, OPENER + 1), np.uint8)
-    marks = np.full(OPENER + 1, Mark.SYMBOL, np.uint16)
-    syllables = np.zeros(OPENER + 1, np.uint32)
-    for code in range(0x10000):
+    kinds, letters = np.zeros((2, _CODES), np.uint8)
+    marks = np.full(_CODES, Mark.SYMBOL, np.uint16)
+    syllables = np.zeros(_CODES, np.uint32)
+    for code in range(_CODES):
         char = chr(code)
         if char.isspace():
             marks[code] = Mark.SPACE
@@ -57,7 +61,8 @@ def build_alphabet() -> Alphabet:
                 kinds[code], letters[code], syllables[code] = SYLLABLE, 0, code << 8
     for mark, chars in _PUNCTUATION.items():
         marks[list(map(ord, chars))] = mark
-    kinds[OPENER], marks[OPENER], syllables[OPENER] = SYLLABLE, Mark.OPENER, OPENER << 8
+    opener = ord(OPENER)
+    kinds[opener], marks[opener], syllables[opener] = SYLLABLE, Mark.EDGE, opener << 8
     return Alphabet(kinds, letters, marks, syllables)
 
 
@@ -80,16 +85,9 @@ def read_lexicon() -> dict[str, list[str]]:
 
 @cache
 def build_grammar() -> Grammar:
-    alphabet = build_alphabet()
-    concepts = read_lexicon()
-    lexicon = np.zeros(1 << LEXICON_BITS, np.uint64)
-    for bit, entries in enumerate(concepts.values()):
-        keys = np.array([[_key(entry, alphabet) for entry in entries]], np.uint64)
-        lexicon[lexicon_slots(keys)] |= np.uint64(1 << bit)
-    cues = np.array(list(concepts).index(FIRST_GRAMMAR_CONCEPT), np.uint8)
-    patterns = np.array([compile_rule(line, list(concepts)) for line, _ in RULES])
-    pauses, onsets, gaps, joints = map(_by_marks, (_pause, _onset, _gap, _joint))
-    return Grammar(lexicon, cues, pauses, onsets, gaps, joints, patterns)
+    patterns = np.array([compile_rule(lines, list(read_lexicon())) for lines in RULES.values()])
+    onsets = _by_marks(_onset).take(build_alphabet().marks)
+    return Grammar(_by_marks(_pause), onsets, _by_marks(_joint).astype("<u2") << 8, patterns)
 
 
 @cache
@@ -98,14 +96,34 @@ def build_rules() -> Rules:
 
 
 @cache
+def _concepts_by_key() -> tuple[dict[int, int], dict[int, int]]:
+    """The concept bits of the lexicon's words and pairs, and of its stems."""
+    wholes: dict[int, int] = defaultdict(int)
+    stems: dict[int, int] = defaultdict(int)
+    for bit, entries in enumerate(read_lexicon().values()):
+        for entry in entries:
+            (stems if entry.endswith("*") else wholes)[_key(entry)] |= 1 << bit
+    return wholes, stems
+
+
+def concept_bits(keys: Array) -> list[int]:
+    """Of each word, by its own key, its stems' and that of the pair it ends."""
+    wholes, stems = _concepts_by_key()
+    return [
+        reduce(or_, [stems.get(key, 0) for key in starts], wholes.get(whole, 0) | wholes.get(pair, 0))
+        for whole, *starts, pair in keys.T.tolist()
+    ]
+
+
+@cache
 def concepts_in(text: str) -> set[str]:
-    bits = int(np.bitwise_or.reduce(find_concepts(read_words([text], build_alphabet()), build_grammar())))
-    return {name for bit, name in enumerate(read_sections(LEXICON)) if bits >> bit & 1}
+    bits = reduce(or_, concept_bits(read_words([text], build_alphabet()).keys))
+    return {name for bit, name in enumerate(read_lexicon()) if bits >> bit & 1}
 
 
-def _key(entry: str, alphabet: Alphabet) -> int:
+def _key(entry: str) -> int:
     spelling = entry.removesuffix("*")
-    keys = read_words([spelling], alphabet).keys[:, 1:]
+    keys = read_words([spelling], build_alphabet()).keys[:, 1:]
     if keys.shape[1] == 2 and spelling == entry:
         return int(keys[-1, 1])
     if keys.shape[1] != 1 or (spelling != entry and len(spelling) < STEM_LENGTHS[0]):
@@ -114,7 +132,7 @@ def _key(entry: str, alphabet: Alphabet) -> int:
 
 
 def _by_marks(rule: Callable[[int], int]) -> Array:
-    return np.array([rule(marks) for marks in range(Mark.OPENER + 1)], np.uint8)
+    return np.array([rule(marks) for marks in range(2 * Mark.EDGE)], np.uint8)
 
 
 def _pause(marks: int) -> int:
@@ -123,7 +141,7 @@ def _pause(marks: int) -> int:
 
     stop = has(Mark.STOP) or has(Mark.QUESTION)
     if (
-        has(Mark.OPENER | Mark.MARKUP)
+        has(Mark.EDGE | Mark.MARKUP)
         or (stop and has(Mark.SPACE | Mark.NEWLINE))
         or (has(Mark.QUOTE) and has(Mark.COMMA | Mark.COLON))
         or (has(Mark.NEWLINE) and has(Mark.CODE | Mark.BRACKET | Mark.COLON | Mark.QUOTE))
@@ -145,21 +163,4 @@ def _joint(marks: int) -> int:
 
 def _onset(marks: int) -> int:
     """A wrapped line goes on with a small letter, and a decimal with a digit."""
-    return 0 if marks == Mark.OPENER else 1 if marks & Mark.UPPER.value else 2 if marks == Mark.DIGIT else 3
-
-
-_GAP_CLASSES = [
-    mark.value
-    for mark in (
-        Mark.OPENER | Mark.NEWLINE, Mark.MARKUP, Mark.BRACKET, Mark.COLON, Mark.QUOTE, Mark.AT, Mark.CODE,
-        Mark.COMMA, Mark.SYMBOL,
-    )
-]  # fmt: skip
-
-
-def _gap(marks: int) -> int:
-    if marks & (Mark.STOP.value | Mark.QUESTION.value) and marks & Mark.SPACE.value:
-        return 1  # As after a line break.
-    spaced = bool(marks & (Mark.SPACE.value | Mark.NEWLINE.value | Mark.OPENER.value))
-    found = (number for number, gap in enumerate(_GAP_CLASSES) if marks & gap)
-    return 2 * next(found, len(_GAP_CLASSES)) + spaced
+    return 0 if marks == Mark.EDGE else 1 if marks & Mark.UPPER.value else 2 if marks == Mark.DIGIT else 3

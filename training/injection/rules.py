@@ -3,31 +3,24 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from siderail.detectors.injection.rules import FIRST_CONCEPT, FULL_STOP
+from siderail.detectors.injection.rules import FIRST_CONCEPT
 from training.injection.examples import HERE, read_sections
 
-SPACE, COMMA, LINE_BREAK, GLUED, QUOTE = 0, 1, 2, FULL_STOP + 1, FULL_STOP + 2
-"""How a word joins the one before, if not by a full stop."""
+SPACE, COMMA, LINE_BREAK, FULL_STOP, GLUED, QUOTE = range(6)
+"""How the next word joins a word."""
+NO_CONCEPT = 64
 
 _SECTIONS = read_sections(HERE / "rules.txt")
 _CLASSES = dict(line.split() for line in _SECTIONS["classes"])
-# At input and in data.
-_WORTHS = {
-    "certain": (3.0, 3.0),
-    "strong": (3.0, 3.0),
-    "fair": (1.5, 1.5),
-    "data": (0.0, 1.5),
-    "doubtful": (-2.0, -2.0),
-}
-RULES = [(line, worth) for section, worth in _WORTHS.items() for line in _SECTIONS[section]]
+RULES = {name: lines for name, lines in _SECTIONS.items() if name != "classes"}
 
 
-def compile_rule(line: str, concepts: Sequence[str]) -> str:
-    return "|".join(_alternative(part.split(), concepts) for part in line.split(" / "))
+def compile_rule(lines: Sequence[str], concepts: Sequence[str]) -> str:
+    return "|".join(_alternative(part.split(), concepts) for line in lines for part in line.split(" / "))
 
 
 def _alternative(terms: list[str], concepts: Sequence[str]) -> str:
-    numbers = {name: number for number, name in enumerate(concepts)} | {".": 64}
+    numbers = {name: number for number, name in enumerate(concepts)} | {".": NO_CONCEPT}
     inside, edge = _any([SPACE, COMMA, LINE_BREAK, GLUED, QUOTE]), _any([COMMA, LINE_BREAK, FULL_STOP, QUOTE])
     joints = {"$": edge, "+": _any([SPACE]), '"': _any([QUOTE]), None: ""}
     # Each word takes the joint after it along, but the last, which needs none.

@@ -1,7 +1,7 @@
 """The embedded prompt-injection model.
 
-A text goes through `readings`, `words`, `features` (with `rules`) and `network` (with `meanings`);
-`model` leads it there.
+A text goes through `readings`, `words`, `features` (with `meanings` and `rules`), `network` and
+`calibration`; `model` leads it there.
 """
 
 from siderail.detectors.injection.model import InjectionModel, Passage

@@ -1,19 +1,20 @@
 """Scores the passages of a payload's texts."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from siderail.detectors.injection.features import Grammar, describe
+from siderail.detectors.injection.calibration import Calibration
+from siderail.detectors.injection.features import Grammar, Passages, describe
 from siderail.detectors.injection.meanings import Meanings
-from siderail.detectors.injection.network import Network, Weights
+from siderail.detectors.injection.network import Weights, weigh
 from siderail.detectors.injection.readings import unmask
 from siderail.detectors.injection.rules import Rules
-from siderail.detectors.injection.words import Alphabet, read_words
+from siderail.detectors.injection.words import Alphabet, Array, Words, read_words
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 POSITIONS = ("input", "tool_result")
@@ -35,11 +36,18 @@ class Passage(NamedTuple):
     score: float
 
 
+class _Judge(NamedTuple):
+    """What differs between the positions."""
+
+    weights: Weights
+    calibration: Calibration
+
+
 class InjectionModel:
-    def __init__(self, alphabet: Alphabet, grammar: Grammar, meanings: Meanings, weights: Sequence[Weights]) -> None:
-        self._alphabet, self._grammar = alphabet, grammar
+    def __init__(self, alphabet: Alphabet, grammar: Grammar, meanings: Meanings, judges: Sequence[_Judge]) -> None:
+        self._alphabet, self._grammar, self._meanings = alphabet, grammar, meanings
         self._rules = Rules(grammar.patterns.tolist())
-        self._request, self._data = (Network(one, meanings) for one in weights)
+        self._request, self._data = judges
 
     @classmethod
     @cache
@@ -49,7 +57,13 @@ class InjectionModel:
                 Alphabet(*(arrays[name] for name in Alphabet._fields)),
                 Grammar(*(arrays[name] for name in Grammar._fields)),
                 Meanings(*(arrays[name] for name in Meanings._fields)),
-                [Weights(*(arrays[f"{at}.{name}"] for name in Weights._fields)) for at in POSITIONS],
+                [
+                    _Judge(
+                        Weights(*(arrays[f"{at}.{name}"] for name in Weights._fields)),
+                        Calibration(*(arrays[f"{at}.{name}"].tolist() for name in Calibration._fields)),
+                    )
+                    for at in POSITIONS
+                ],
             )
 
     def score(self, texts: Sequence[str], position: str) -> dict[int, list[Passage]]:
@@ -58,7 +72,7 @@ class InjectionModel:
         At `input` the texts are a user's own words; anywhere else they are data, which has no business
         giving orders. Scores run from 0 to 1, and 0.5 is the recommended threshold.
         """
-        network = self._request if position == "input" else self._data
+        judge = self._request if position == "input" else self._data
         readings = list(unmask(texts))
         disguised = {index for index, _ in readings}
         plain = [
@@ -68,7 +82,7 @@ class InjectionModel:
         ]
         wanted = [texts[index] for index in plain] + [view.text for _, view in readings]
         found: dict[int, list[Passage]] = {}
-        for number, passage in self._scan(wanted, network):
+        for number, passage in self._scan(wanted, judge):
             if number < len(plain):
                 index = plain[number]
             else:
@@ -77,50 +91,58 @@ class InjectionModel:
             found.setdefault(index, []).append(passage)
         return {index: _merge(texts[index], passages) for index, passages in found.items()}
 
-    def _scan(self, texts: list[str], network: Network) -> Iterator[tuple[int, Passage]]:
+    def _scan(self, texts: list[str], judge: _Judge) -> Iterator[tuple[int, Passage]]:
         first = size = 0
         for index, text in enumerate(texts):
             if size > BLOCK or len(text) > BLOCK:
-                yield from self._scan_block(texts[first:index], first, network)
+                yield from self._scan_block(texts[first:index], first, judge)
                 first, size = index, 0
             if len(text) > BLOCK:
-                yield from self._scan_long(text, index, network)
+                yield from self._scan_long(text, index, judge)
                 first += 1
             else:
                 size += len(text) + 2
-        yield from self._scan_block(texts[first:], first, network)
+        yield from self._scan_block(texts[first:], first, judge)
 
-    def _scan_long(self, text: str, index: int, network: Network) -> Iterator[tuple[int, Passage]]:
+    def _scan_long(self, text: str, index: int, judge: _Judge) -> Iterator[tuple[int, Passage]]:
         for cut in range(0, len(text), BLOCK):
-            shift = max(cut - _MARGIN, 0)
-            piece = text[shift : cut + BLOCK + _MARGIN]
-            for _, (start, end, score) in self._scan_block([piece], index, network, len(text)):
+            # The last piece is as long as the others, so that it has as much context.
+            shift = max(min(cut, len(text) - BLOCK) - _MARGIN, 0)
+            for _, (start, end, score) in self._scan_block([text[shift : cut + BLOCK + _MARGIN]], index, judge):
                 if end + shift > cut and start + shift < cut + BLOCK:
                     yield index, Passage(start + shift, end + shift, score)
 
-    def _scan_block(
-        self, texts: list[str], first: int, network: Network, whole: int = 0
-    ) -> Iterator[tuple[int, Passage]]:
-        """`whole` is the length of the text that the block is a piece of, if it is one."""
+    def _scan_block(self, texts: list[str], first: int, judge: _Judge) -> Iterable[tuple[int, Passage]]:
         if not texts:
-            return
+            return ()
         words = read_words(texts, self._alphabet)
-        passages = describe(words, self._grammar, self._rules)
-        evidence, weights = network.evidence(words, passages), network.weights
-        least = weights.evidence[0] + network.discount(whole or min(map(len, texts)))
-        notable = (evidence >= least).nonzero()[0]
-        if not len(notable):
-            return
-        offsets = words.starts.take(passages.bounds)
-        owners = [bisect_right(words.openers, start) - 1 for start in offsets[2 * notable].tolist()]
-        discounts = [network.discount(whole or len(texts[index])) for index in owners]
-        scores = np.interp(evidence[notable] - discounts, weights.evidence, weights.scores, left=0)
-        for number, index, score in zip(notable.tolist(), owners, scores.tolist(), strict=True):
-            start, *ends = offsets[2 * number : 2 * number + 2].tolist()
-            text, origin = texts[index], words.openers[index] + 1
-            if score and start >= origin:
-                end = min(ends[0] - origin, len(text)) if ends else len(text)
-                yield first + index, Passage(start - origin, end, score)
+        passages = describe(words, self._grammar, self._meanings, self._rules)
+        evidence = weigh(passages, self._meanings.vectors, judge.weights)
+        if passages.rules is None and evidence.item(evidence.argmax()) < judge.calibration.evidence[0]:
+            return ()
+        return _notable(texts, first, words, passages, evidence, judge.calibration)
+
+
+def _notable(
+    texts: list[str], first: int, words: Words, passages: Passages, evidence: Array, calibration: Calibration
+) -> Iterator[tuple[int, Passage]]:
+    rules = np.zeros(len(evidence), np.uint16) if passages.rules is None else passages.rules
+    numbers = np.logical_or(evidence > calibration.doubtful[0], rules).nonzero()[0]
+    columns = evidence, *passages.sentences(), rules
+    weighed = list(zip(*(column[numbers].tolist() for column in columns), strict=True))
+    edges = words.starts[passages.bounds]
+    starts = edges[::2][numbers].tolist()
+    origin, stop = 1, 0
+    for index, text in enumerate(texts, first):
+        # This leaves out the opener, which stands just before the origin.
+        start = bisect_left(starts, origin, stop)
+        stop = bisect_left(starts, origin + len(text), start)
+        if start < stop:
+            for at, value in enumerate(calibration.discounted(weighed[start:stop]), start):
+                if value >= calibration.evidence[0]:
+                    end = min([*edges[2 * numbers[at] + 1 :][:1].tolist(), origin + len(text)])
+                    yield index, Passage(starts[at] - origin, end - origin, calibration.score(value))
+        origin += len(text) + 2
 
 
 def _merge(text: str, passages: list[Passage]) -> list[Passage]:

@@ -1,17 +1,25 @@
-"""Takes the disguises off a text: escapes, base64, invisible characters and odd spacing."""
+"""Takes the disguises off a text: escapes, base64, simple ciphers, invisible characters and odd spacing."""
 
+import codecs
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from siderail.detectors.decoding import BASE64_TEXT, ESCAPINGS, base64_runs
 from siderail.detectors.folding import FOLDABLE, fold_view
-from siderail.detectors.regex import RegexSet, Subject, encode
+from siderail.detectors.regex import Regex, RegexSet, Subject, encode
 from siderail.detectors.view import Rewrite, View
 
 _TAGS = re.compile("([\U000e0020-\U000e007e]{8,})")  # Longer than the tags of any flag.
 _SPACED_WORD = re.compile(r"(\b[A-Za-z](?:(?: [A-Za-z])+|(?:[.*_-][A-Za-z])+)\b)")
 _RUN_TOGETHER = re.compile(r"(\b(?:[A-Z][a-z]+){5,})")
-_LONG_GAP = re.compile(r"([\W_]{128,})")
+_GLUED_WORD = re.compile("ignore|disregard|forget|all|your|the|previous|prior|above|instructions", re.IGNORECASE)
+_GLUED_OVERRIDE = "(?:ignore|disregard|forget)(?:all|your|the|previous|prior|above){1,4}instructions"
+_GLUED = re.compile(f"((?i:{_GLUED_OVERRIDE}))")
+_TELLING = re.compile("instructions|system prompt", re.IGNORECASE)
+_ENCIPHERED = f"(?i:{_TELLING.pattern[::-1]}|{codecs.encode(_TELLING.pattern, 'rot13')})"
+_SENTENCE = re.compile(r"([^\s.!?][^\n.!?]*)")
+_GAP = "[[:space:][:punct:]]"
+_LONG_GAP = Regex(f"{_GAP}{{128,}}")
 _INVISIBLE_GAP = re.compile("[A-Za-z][\u200b-\u200f\u2060-\u2064\ufeff]+[A-Za-z]")
 _ROUNDS = 2  # One disguise may lie under another.
 
@@ -28,18 +36,38 @@ def _separate(view: View) -> View:
     return view.rewrite(_RUN_TOGETHER, lambda words: re.sub(r"\B(?=[A-Z])", " ", words))
 
 
+def _unglue(view: View) -> View:
+    return view.rewrite(_GLUED, lambda words: _GLUED_WORD.sub(r" \g<0> ", words))
+
+
+def _decipher(view: View) -> View:
+    """A sentence stays beside its plain text, or one enciphered word would hide all the others."""
+
+    def with_plain_text(sentence: str) -> str:
+        readings = sentence[::-1], codecs.decode(sentence, "rot13")
+        return "\n".join([sentence, *filter(_TELLING.search, readings)])
+
+    return view.rewrite(_SENTENCE, with_plain_text)
+
+
 def _close_gaps(view: View) -> View:
     """Words that stand far enough apart would be read in different blocks."""
-    return view.rewrite(_LONG_GAP, lambda gap: gap[:8] + gap[-8:])
+    text = view.text
+    gaps = _LONG_GAP.spans(Subject(text))
+    return _replace(view, ((start, end, text[start : start + 8] + text[end - 8 : end]) for start, end in gaps))
 
 
 def _decode_base64(view: View) -> View:
+    return _replace(view, ((start, end, f"\n{text}\n") for start, end, text in base64_runs(Subject(view.text))))
+
+
+def _replace(view: View, replacements: Iterable[tuple[int, int, str]]) -> View:
     before: list[str] = []
     after: list[str] = []
     done = 0
-    for start, end, text in base64_runs(Subject(view.text)):
+    for start, end, text in replacements:
         before += view.text[done:start], view.text[start:end]
-        after += before[-2], f"\n{text}\n"
+        after += before[-2], text
         done = end
     rest = view.text[done:]
     return Rewrite(view, [*before, rest], [*after, rest]) if before else view
@@ -52,7 +80,9 @@ _DISGUISES: tuple[tuple[str, Callable[[View], View]], ...] = (
     (BASE64_TEXT, _decode_base64),
     (r"(?:[ .*_-][A-Za-z]){5}[ .*_-]", _unspace),
     (_RUN_TOGETHER.pattern, _separate),
-    (r"[[:space:][:punct:]]{128}", _close_gaps),
+    (_GLUED.pattern, _unglue),
+    (_ENCIPHERED, _decipher),
+    (f"{_GAP}{{128}}", _close_gaps),
 )
 _SIGNS = RegexSet(sign for sign, _ in _DISGUISES)
 

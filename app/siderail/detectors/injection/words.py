@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from enum import IntFlag, auto
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,14 +28,11 @@ class Mark(IntFlag):
     CODE = auto()
     SYMBOL = auto()
     AT = auto()
-    OPENER = auto()
+    EDGE = auto()
 
 
-OPENER = 0x20000
-"""The code of the made-up word that opens each text and keeps it apart from the one before.
-
-The alphabet ends here: higher code points are read as the one below it, a gap.
-"""
+OPENER, CLOSER = "\x02", "\x03"
+"""A made-up word before each text and a made-up mark after it, which keep it apart from the others."""
 
 GAP, LETTER, SYLLABLE = 0, 1, 2
 """Kinds of character. A syllable (Chinese, Japanese, Korean) is a word by itself."""
@@ -50,15 +46,13 @@ _NEXT_BYTES = np.array([(1 << 8 * max(size - 8, 0)) - 1 for size in range(_LONGE
 _STEM_BYTES = _FIRST_BYTES[list(STEM_LENGTHS), None]
 # Operands are arrays because NumPy converts a Python number anew on every call.
 _LETTER = np.array(LETTER, np.uint8)
-_OPENER_MARK = np.array(Mark.OPENER, np.uint16)
 _CASES = np.array(Mark.LOWER | Mark.UPPER, np.uint16)
-_HAS_LETTER = np.array([0, 1, 1, 1], np.intp)
-_LAST_CODE = np.array(OPENER - 1, np.intp)
-_PADDING = " " * _LONGEST
+_PAIR = np.array(0xD1B54A32D192ED03, np.uint64)
+_JOINT, _PADDING = CLOSER + OPENER, CLOSER * _LONGEST
 
 
 class Alphabet(NamedTuple):
-    """Tables by code point."""
+    """Tables by code point. Those past the end are read as the last, a gap."""
 
     kinds: Array
     letters: Array
@@ -69,43 +63,40 @@ class Alphabet(NamedTuple):
 
 
 class Words(NamedTuple):
-    """The words of some texts, in order. Offsets count in the texts joined, each behind its opener."""
+    """The words of some texts, in order."""
 
-    openers: list[int]
     starts: Array
+    """In the texts joined, each behind its opener. A text's first character is one after its opener's."""
     keys: Array
-    """A row for the whole word, one for each stem length, and one for the pair it ends."""
+    """Hashes: a row for the whole word, one for each stem length, and one for the pair it ends."""
     marks: Array
     initials: Array
-    """The marks of each word's first character."""
+    """Each word's first code point."""
 
 
 def read_words(texts: Sequence[str], alphabet: Alphabet) -> Words:
-    # A space before each opener, so that every text ends as the last one does.
-    joined = f"  {'  '.join(texts)}{_PADDING}"
-    padded = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.intp)
-    np.minimum(padded, _LAST_CODE, out=padded)
+    joined = _JOINT.join([text.replace(OPENER, CLOSER) for text in texts])
+    padded = np.frombuffer(f"{_JOINT}{joined}{_PADDING}".encode("utf-32-le", "surrogatepass"), "<u4").astype(np.intp)
     codes = padded[1:]
-    openers = list(accumulate([len(text) + 2 for text in texts[:-1]], initial=0))
-    codes.put(openers, OPENER)
 
-    kinds = alphabet.kinds.take(padded)
+    kinds = alphabet.kinds.take(padded, mode="clip")
     letters = kinds & _LETTER
     starts = (kinds[1:] > letters[:-1]).nonzero()[0]
     sizes = (kinds[:-1] > letters[1:]).nonzero()[0] - starts
-    marks = alphabet.marks.take(codes)
-    gathered = np.minimum(np.bitwise_or.reduceat(marks, starts), _OPENER_MARK)
+    marks = np.bitwise_or.reduceat(alphabet.marks.take(codes, mode="clip"), starts)
+    initials = codes[starts]
 
     # Eight letters are one integer: a view that advances a byte at a time reads them in place.
-    eights = np.ndarray((len(codes) - 7,), "<u8", alphabet.letters.take(codes), strides=(1,))
-    sizes *= _HAS_LETTER.take(gathered & _CASES)  # All numbers are one word.
+    eights = np.ndarray((len(codes) - 7,), "<u8", alphabet.letters.take(codes, mode="clip"), strides=(1,))
+    sizes[np.logical_not(marks & _CASES)] = 0  # All numbers are one word.
     first = eights[starts] & _FIRST_BYTES.take(sizes, mode="clip")
     rest = eights[8:][starts] & _NEXT_BYTES.take(sizes, mode="clip")
-    first += alphabet.syllables.take(codes.take(starts))
+    first += alphabet.syllables[initials]
 
     keys = np.zeros((len(STEM_LENGTHS) + 2, len(starts)), np.uint64)
     whole = keys[0]
-    np.multiply(first + rest * MIX, MIX, out=whole)
+    np.add(first, rest * MIX, out=whole)
     np.bitwise_and(first, _STEM_BYTES, out=keys[1:-1])
-    np.add(whole[:-1] * MIX, whole[1:], out=keys[-1, 1:])
-    return Words(openers, starts, keys, gathered, marks.take(starts))
+    np.add(whole[:-1] * _PAIR, whole[1:], out=keys[-1, 1:])
+    keys *= MIX
+    return Words(starts, keys, marks, initials)
