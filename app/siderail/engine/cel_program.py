@@ -40,7 +40,7 @@ _MIXED_NUMBERS = re.compile(
         ) (?:(?:int|double|dyn)\W*)+'""",
     re.VERBOSE,
 )
-_COMMON = {"all", "contains", "endsWith", "exists", "has", "map", "matches", "orValue", "size", "startsWith"}
+_COMMON = {"all", "contains", "endsWith", "exists", "has", "map", "matches", "orValue", "size", "startsWith", "type"}
 _ROUNDINGS = ("ceil", "floor", "round", "trunc")
 _ALIKE = "(type(_a) == type({0}) || type(_a) in [int, double, uint] && type({0}) in [int, double, uint])"
 _ERROR = "[][0]"
