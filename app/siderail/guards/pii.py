@@ -107,10 +107,10 @@ class Pii(ReversibleGuard):
     def _cues(self, reading: Reading) -> dict[int, str]:
         """A key such as `phone` or `order_id` says what its value is, or each item of its list."""
         cues, document = reading.labelled(self.detector.is_cue), reading.document
-        for node, cue in list(cues.items()):
+        for node, cue in [(node, cues[node]) for node in cues.keys() & document.children.keys()]:
             if type(document.values[node]) is list:
                 cues.update(dict.fromkeys(document.children[node], cue))
             else:  # `phone: {number: ...}`, but not `phone: {verified_at: ...}`
-                parts = ((part, document.names[part]) for part in document.children.get(node, ()))
+                parts = ((part, document.names[part]) for part in document.children[node])
                 cues.update({part: f"{cue} {name}" for part, name in parts if name in _PARTS})
         return cues
