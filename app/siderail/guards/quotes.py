@@ -25,10 +25,11 @@ class Quotes(DocumentsGuard, ClaimGuard):
         outcome = self._compare(check, texts)
         if outcome.passed or not is_masked(check, self.read(check).prose()):
             return outcome
-        return self._compare_masked(check, texts)
+        return self._compare_masked(check, texts, outcome)
 
-    async def _compare_masked(self, check: Check, texts: list[str]) -> Outcome:
-        masked = await self._masks.apply(check, texts)
+    async def _compare_masked(self, check: Check, texts: list[str], unmasked: Outcome) -> Outcome:
+        if (masked := await self._masks.apply(check, texts)) == texts:
+            return unmasked
         return await check.compute(self._compare, check, list(dict.fromkeys([*texts, *map(str, masked)])))
 
     def _compare(self, check: Check, texts: list[str]) -> Outcome:
