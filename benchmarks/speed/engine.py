@@ -89,7 +89,8 @@ def _matrix(title, policies):
         for make in texts.KINDS.values():
             cpu_ms(loaded, fresh(make, 2**15, 2**21), position, session="s")  # see `first_megabyte`
         for label, size in texts.SIZES.items():
-            cells = [cpu_ms(loaded, fresh(make, size, 2**17), position, session="s") for make in texts.KINDS.values()]
+            total = max(2**19, 5 * size)  # one text alone may hold a collection of garbage, or be an odd one
+            cells = [cpu_ms(loaded, fresh(make, size, total), position, session="s") for make in texts.KINDS.values()]
             rows.append([name, label, *cells])
     return rig.table([title, "Size", *texts.KINDS], rows)
 
