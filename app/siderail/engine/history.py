@@ -3,14 +3,12 @@
 Only places and scores are kept, never text, and only for guards that judge each message on its own.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Awaitable
 from dataclasses import replace
-from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from siderail import jsonio
+from siderail.digest import digest
 from siderail.engine.check import Check
 from siderail.engine.document import ROOT
 from siderail.engine.guard import Guard
@@ -21,8 +19,6 @@ GENERATION = 10_000
 """Messages. Two generations are kept, and a message that is seen again moves to the newer."""
 MAX_HITS = 32
 """A message with more is judged again each time."""
-
-_KEY = os.urandom(16)  # so that a hash cannot be matched against guesses
 
 
 class Judged(NamedTuple):
@@ -43,11 +39,11 @@ class _Messages:
         self._older: dict[bytes, Entry] = {}
 
     def entry(self, message: Any) -> Entry:
-        digest = blake2b(jsonio.dumps(message), key=_KEY, digest_size=16).digest()
-        if (entry := self._newer.get(digest)) is None:
+        key = digest(message)
+        if (entry := self._newer.get(key)) is None:
             if len(self._newer) >= GENERATION:
                 self._newer, self._older = {}, self._newer
-            entry = self._newer[digest] = self._older.pop(digest, {})
+            entry = self._newer[key] = self._older.pop(key, {})
         return entry
 
 

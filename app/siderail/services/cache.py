@@ -1,12 +1,8 @@
 """Recent answers, so that a conversation's unchanged text is not paid for again on each turn."""
 
-import hashlib
-import secrets
 from collections import OrderedDict
 from time import monotonic
-from typing import Any
 
-from siderail import jsonio
 from siderail.services.question import Answer
 
 ENTRIES = 4096
@@ -15,12 +11,7 @@ LIFETIME = 600.0
 
 class Cache:
     def __init__(self) -> None:
-        # With a secret in the hash, a guess at a short text cannot be tried against a stored key.
-        self._secret = secrets.token_bytes(32)
         self._entries: OrderedDict[bytes, tuple[float, Answer]] = OrderedDict()
-
-    def key(self, *parts: Any) -> bytes:
-        return hashlib.blake2b(jsonio.dumps(parts), key=self._secret, digest_size=24).digest()
 
     def get(self, key: bytes) -> Answer | None:
         entry = self._entries.pop(key, None)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from siderail import jsonio
+from siderail.digest import digest
 from siderail.errors import CannotCheck
 from siderail.services.cache import Cache
 from siderail.services.fence import fence
@@ -51,7 +52,7 @@ class Judge:
     async def _recall_or_ask(self, question: Question, material: Mapping[str, str], call: Call) -> Answer:
         if self._cache is None:
             return await self._ask(question, material, call)
-        key = self._cache.key(question.instructions, material)
+        key = digest([question.instructions, material])
         if (answer := self._cache.get(key)) is None:
             answer = await self._ask(question, material, call)
             self._cache.put(key, answer)

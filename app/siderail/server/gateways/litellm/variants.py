@@ -1,14 +1,12 @@
 """A policy, taken apart for a history that comes again with every request."""
 
-import os
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
-from hashlib import blake2b
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from siderail import jsonio
 from siderail.contract import POSITIONS, CheckRequest, Verdict
+from siderail.digest import digest
 from siderail.engine.check import Check
 from siderail.engine.guard import Guard
 from siderail.engine.outcome import Outcome
@@ -21,8 +19,6 @@ MAX_RESULTS = 20_000
 """Tool results that a worker remembers for each policy."""
 
 NO_SESSION = "the policy counts across requests, so each needs its conversation's id in x-litellm-session-id"
-
-_KEY = os.urandom(16)  # so that a hash cannot be matched against guesses
 
 
 class Variants:
@@ -58,13 +54,13 @@ class Variants:
     def _of(self, guards: Iterable[Guard]) -> Policy:
         return Policy(self._name, self._revision, list(guards))
 
-    def remaining(self, digest: bytes) -> Policy | None:
+    def remaining(self, key: bytes) -> Policy | None:
         """For a tool result that was checked before, the guards that still have work when it comes again."""
-        if (policy := self._remaining.get(digest)) is not None:
-            self._remaining.move_to_end(digest)
+        if (policy := self._remaining.get(key)) is not None:
+            self._remaining.move_to_end(key)
         return policy
 
-    def remember(self, digest: bytes, verdict: Verdict) -> None:
+    def remember(self, key: bytes, verdict: Verdict) -> None:
         """Only which guards let it be is kept, and no text."""
         if verdict.degraded:
             return
@@ -77,7 +73,7 @@ class Variants:
                 for guard in self.reading.guards
                 if guard.name in acting or isinstance(guard, Flow) or restores(guard)
             )
-        self._remaining[digest] = self._without[idle]
+        self._remaining[key] = self._without[idle]
         if len(self._remaining) > MAX_RESULTS:
             self._remaining.popitem(last=False)
 
@@ -107,7 +103,7 @@ def restores(guard: Guard) -> bool:
 
 
 def digest_of(question: CheckRequest) -> bytes:
-    return blake2b(jsonio.dumps([question.tool, question.context, question.payload]), key=_KEY, digest_size=16).digest()
+    return digest([question.tool, question.context, question.payload])
 
 
 _variants: WeakKeyDictionary[Policy, Variants] = WeakKeyDictionary()
