@@ -11,7 +11,7 @@ from siderail.detectors.decoding import ROUNDS
 from siderail.detectors.regex import Subject
 from siderail.detectors.scanner import Scanner, merge
 from siderail.detectors.span import Span
-from siderail.detectors.view import Rewrite, View
+from siderail.detectors.view import View
 
 _RESCANS = 8
 
@@ -40,21 +40,9 @@ class Rescanner(Scanner):
     def _rescans(self, text: str, spans: list[Span], depth: int) -> Iterator[tuple[View, list[Span]]]:
         """Each masked reading of the text, with all that is found up to then."""
         for _ in range(_RESCANS):
-            view = _masked(text, spans)
+            view = View(text).replace((start, end, f"[{kind.upper()}]") for start, end, kind in spans)
             if found := super()._read(Subject(view.text), [], depth):
                 spans = merge(spans + [Span(*view.source_span(start, end), kind) for start, end, kind in found])
             yield view, spans
             if not found:
                 return
-
-
-def _masked(text: str, spans: list[Span]) -> View:
-    before: list[str] = []
-    after: list[str] = []
-    done = 0
-    for start, end, kind in spans:
-        kept = text[done:start]
-        before += kept, text[start:end]
-        after += kept, f"[{kind.upper()}]"
-        done = end
-    return Rewrite(View(text), [*before, text[done:]], [*after, text[done:]])

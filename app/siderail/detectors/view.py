@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 
 Pieces = tuple[list[str], list[str]]
@@ -30,6 +30,18 @@ class View:
         """Replace each match of a pattern whose only group is the whole match."""
         before, after = split(self.text, pattern, replace)
         return self if before == after else Rewrite(self, before, after)
+
+    def replace(self, replacements: Iterable[tuple[int, int, str]]) -> "View":
+        """Replace stretches that are in order and do not overlap."""
+        before: list[str] = []
+        after: list[str] = []
+        done = 0
+        for start, end, text in replacements:
+            before += self.text[done:start], self.text[start:end]
+            after += before[-2], text
+            done = end
+        rest = self.text[done:]
+        return Rewrite(self, [*before, rest], [*after, rest]) if before else self
 
 
 class LazyRewrite(View):

@@ -2,12 +2,12 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from siderail.detectors.decoding import BASE64_TEXT, ESCAPINGS, base64_runs
 from siderail.detectors.folding import FOLDABLE, fold_view
 from siderail.detectors.regex import Regex, RegexSet, Subject, encode
-from siderail.detectors.view import Rewrite, View
+from siderail.detectors.view import View
 
 _TAGS = re.compile("([\U000e0020-\U000e007e]{8,})")  # Longer than the tags of any flag.
 _SPACED_WORD = re.compile(r"(\b[A-Za-z](?:(?: [A-Za-z])+|(?:[.*_-][A-Za-z])+)\b)")
@@ -54,23 +54,11 @@ def _close_gaps(view: View) -> View:
     """Words that stand far enough apart would be read in different blocks."""
     text = view.text
     gaps = _LONG_GAP.spans(Subject(text))
-    return _replace(view, ((start, end, text[start : start + 8] + text[end - 8 : end]) for start, end in gaps))
+    return view.replace((start, end, text[start : start + 8] + text[end - 8 : end]) for start, end in gaps)
 
 
 def _decode_base64(view: View) -> View:
-    return _replace(view, ((start, end, f"\n{text}\n") for start, end, text in base64_runs(Subject(view.text))))
-
-
-def _replace(view: View, replacements: Iterable[tuple[int, int, str]]) -> View:
-    before: list[str] = []
-    after: list[str] = []
-    done = 0
-    for start, end, text in replacements:
-        before += view.text[done:start], view.text[start:end]
-        after += before[-2], text
-        done = end
-    rest = view.text[done:]
-    return Rewrite(view, [*before, rest], [*after, rest]) if before else view
+    return view.replace((start, end, f"\n{text}\n") for start, end, text in base64_runs(Subject(view.text)))
 
 
 _DISGUISES: tuple[tuple[str, Callable[[View], View]], ...] = (
