@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from siderail.contract import POSITIONS, Position
-from siderail.detectors.exact import ExactValues
 from siderail.engine.check import Check
 from siderail.engine.guard import STORE_TIMEOUT, Guard
 from siderail.engine.outcome import NOTHING
-from siderail.engine.rewrite import Rewrite
 from siderail.engine.step import take
 from siderail.errors import CannotCheck
+from siderail.guards._shared.reversible import take_back
 from siderail.models.claims import PLACEHOLDER
 from siderail.state import vault
 
@@ -69,7 +68,5 @@ def documents_of(check: Check) -> list[Any]:
 
 def _numbered(check: Check, known: dict[str, str]) -> Any:
     """A value that the session knows gets the placeholder that it has in the payload."""
-    reading, placeholders = check.read(), {value: placeholder for placeholder, value in known.items()}
-    if not known or not (hits := reading.find(ExactValues(placeholders).scan)):
-        return check.payload
-    return Rewrite(check.document, hits, [placeholders[reading.text(hit)] for hit in hits]).payload()
+    replacement = take_back(check.read(), known).replacement if known else NOTHING
+    return check.payload if replacement is NOTHING else replacement

@@ -128,13 +128,7 @@ class ReversibleGuard(ScanningGuard):
         values = await vault.reveal(check.memory, check.session, POSITIONS)
         if not values:
             return PASSED
-        placeholders = {value: name for name, value in values.items()}
-
-        def take_back() -> Outcome:
-            reading = check.read(roles=["assistant"])
-            return _replace(reading, reading.find(ExactValues(placeholders).scan), placeholders)
-
-        return await check.compute(take_back)
+        return await check.compute(lambda: take_back(check.read(roles=["assistant"]), values))
 
     async def _for_user(self, check: Check) -> Outcome:
         if not check.request.session or self.restore is None:
@@ -158,6 +152,12 @@ class ReversibleGuard(ScanningGuard):
             edges = [edge for region in link_regions(texts[index]) for edge in region]
             found[index] = [span for span in spans if bisect_right(edges, span.start) % 2 == 0]
         return found
+
+
+def take_back(reading: Reading, values: dict[str, str]) -> Outcome:
+    """Its replacement, if it has one, has each of these values under its placeholder."""
+    placeholders = {value: name for name, value in values.items()}
+    return _replace(reading, reading.find(ExactValues(placeholders).scan), placeholders)
 
 
 def _find(check: Check, fields: list[str] | None, scan: Scan) -> tuple[Reading, list[Hit]]:
