@@ -18,7 +18,7 @@ from siderail.client.values import fingerprint, same_types
 from siderail.client.verdicts import OnError
 from siderail.contract import Position, Verdict
 from siderail.integrations._history import History, Walk, portions
-from siderail.integrations._refusals import REMEMBERED, withheld
+from siderail.integrations._refusals import remember, withheld
 
 T = TypeVar("T")
 M = TypeVar("M")
@@ -151,7 +151,7 @@ class Run:
         call_id = earlier or token_hex(16)
 
         def leave_unfinished() -> None:
-            _remember(unfinished, fingerprint(call), call_id)
+            remember(unfinished, fingerprint(call), call_id)
 
         verdict = await self.call(tool, arguments, call_id, resumed=bool(earlier))
         if verdict.approval or not (verdict.revision or verdict.allowed):  # an outage leaves it as it was
@@ -168,7 +168,7 @@ class Run:
             shown = verdict.payload if flagged(verdict) else None
             if not verdict.allowed or type(shown) not in (type(arguments), NoneType):
                 shown = "{}" if isinstance(arguments, str) else {}
-            _remember(known, key, shown)
+            remember(known, key, shown)
         return arguments if shown is None else shown
 
     async def result(self, tool: str, result: Any) -> Any:
@@ -217,12 +217,6 @@ def fitting(verdict: Verdict, payload: T) -> T:
     if not (verdict := _fitted(verdict, payload)).allowed:
         raise GuardrailBlocked(verdict)
     return verdict.payload  # type: ignore[no-any-return]
-
-
-def _remember(known: dict[bytes, T], key: bytes, value: T) -> None:
-    if len(known) >= REMEMBERED:
-        known.clear()
-    known[key] = value
 
 
 def _fitted(verdict: Verdict, payload: Any) -> Verdict:

@@ -1,9 +1,12 @@
 """What the model reads in place of a tool's result."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from siderail.client.values import fingerprint
 from siderail.contract import Verdict
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 NOT_RUN = "The call was not run: "
 WITHHELD = "The result was withheld: "
@@ -36,7 +39,11 @@ def is_ours(text: str, arguments: Any) -> bool:
 
 
 def _issue(opening: str, verdict: Verdict) -> str:
-    if len(_issued) >= REMEMBERED:
-        _issued.clear()
-    _issued[text := f"{opening}{verdict.reason} (id {verdict.id})."] = None
+    remember(_issued, text := f"{opening}{verdict.reason} (id {verdict.id}).", None)
     return text
+
+
+def remember(known: dict[K, V], key: K, value: V) -> None:
+    if len(known) >= REMEMBERED:
+        known.clear()
+    known[key] = value
