@@ -88,6 +88,16 @@ class Run:
             self.check = self.check.with_payload(step.payload)
 
     @property
+    def halted(self) -> bool:
+        return any(step.halts for step in self.steps)
+
+    @property
+    def asking(self) -> list[Step]:
+        """The steps that need an approval, whether or not they have it yet."""
+        taken = ("pending", "approved")
+        return [step for step in self.steps if step.result.enforced and step.result.action_taken in taken]
+
+    @property
     def deciding(self) -> Step | None:
         """The step that keeps the payload from going on: the first that halts, or else the first that waits."""
         waiting = None

@@ -21,7 +21,7 @@ async def settle(run: Run, approvals: Approvals) -> None:
             while await _approve(run, approvals) and not await memory.commit():
                 await _judge_again(run, memory.owners)
     except (CannotCheck, TimeoutError) as error:
-        asking = _asking(run)
+        asking = run.asking
         for step in run.steps:
             if step in asking:
                 step.could_not_act(error)
@@ -37,16 +37,11 @@ def _not_remembered(step: Step, error: Exception) -> None:
         step.result.passed, step.result.action_taken = found
 
 
-def _asking(run: Run) -> list[Step]:
-    taken = ("pending", "approved")
-    return [step for step in run.steps if step.result.enforced and step.result.action_taken in taken]
-
-
 async def _approve(run: Run, approvals: Approvals) -> bool:
     """Ask for an approval or stage its spending. Says whether the check now ends as `allow`."""
-    if any(step.halts for step in run.steps):
+    if run.halted:
         return False
-    request, asking = run.check.request, _asking(run)
+    request, asking = run.check.request, run.asking
     # A denied or spent approval blocks even where no guard would ask any more.
     answerable = asking or [step for step in run.steps if step.guard.action == "approve" and step.result.enforced]
     if not asking and not (request.approval and answerable):

@@ -50,14 +50,14 @@ async def check_calls(exchange: Exchange, calls: list[dict[str, Any]]) -> list[d
         memory = planned.transaction()
         runs.append(run := await exchange.inspect(exchange.policy, "tool_call", question, memory))
         planned.records.update({name: change.value for name, change in memory.staged.items()})
-        if _is_rewritten(run) and not (_halts(run) or (question.tool and exchange.request.can_rewrite_calls())):
+        if _is_rewritten(run) and not (run.halted or (question.tool and exchange.request.can_rewrite_calls())):
             _block_rewrite(run)
-        if _halts(run):
+        if run.halted:
             payload_of(await exchange.executor.finish(run))
     planned.records.clear()
     # One call that cannot go ahead stops them all, so none is charged until each has its approval.
     earlier: Counter[str] = Counter()
-    notes = {run: _note_of(exchange, run, earlier) for run in runs if _asking(run)}
+    notes = {run: _note_of(exchange, run, earlier) for run in runs if run.asking}
     waiting = [run for run, note in notes.items() if not await _present_approval(exchange, run, note)]
     for verdict in [await _finish(exchange, run, notes[run]) for run in waiting]:
         payload_of(verdict)
@@ -80,10 +80,6 @@ def _call_id(exchange: Exchange, place: int, call: dict[str, Any]) -> str | None
     return id_ and f"{id_}/{place}/{name_in(exchange.request.litellm_call_id) or ''}"
 
 
-def _halts(run: Run) -> bool:
-    return any(step.halts for step in run.steps)
-
-
 def _is_rewritten(run: Run) -> bool:
     return bool(run.check.payload != run.check.request.payload)
 
@@ -94,10 +90,6 @@ def _block_rewrite(run: Run) -> None:
     if step is None:
         run.steps.append(step := Step(next(guard for guard in run.policy.guards if restores(guard)), run.check))
     step.could_not_act(CannotCheck("bad_input", "LiteLLM rewrites only a named function's call, and only from 1.112"))
-
-
-def _asking(run: Run) -> set[str]:
-    return {step.guard.name for step in run.steps if step.result.enforced and step.result.action_taken == "pending"}
 
 
 def _note_of(exchange: Exchange, run: Run, earlier: Counter[str]) -> list[Any]:
@@ -116,7 +108,7 @@ async def _present_approval(exchange: Exchange, run: Run, note: list[Any]) -> bo
         async with asyncio.timeout(STORE_TIMEOUT):
             [id_] = await run.check.memory.read(run.check.memory.name("asked", *note))
             review = await exchange.executor.approvals.get(id_) if id_ else None
-        if review and review.status != "spent" and _asking(run) <= review.guards.keys():
+        if review and review.status != "spent" and all(step.guard.name in review.guards for step in run.asking):
             run.check.request.approval = review.id
             return review.status == "approved"
     return False
