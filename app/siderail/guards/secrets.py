@@ -50,7 +50,10 @@ class Secrets(ScanningGuard):
 
 def _holding(document: Document, named: Mapping[int, str]) -> Iterator[int]:
     """Of the nodes that a secret's name stands for, those that hold one."""
-    members = cache(lambda node: document.members(node) if type(document.values[node]) in (dict, Members) else {})
+
+    def members(node: int) -> dict[str, Any]:
+        return document.members(node) if type(document.values[node]) in (dict, Members) else {}
+
     for node, name in named.items():
         parent = document.parents[node]
         inside, within = members(node), str(document.names[parent])
