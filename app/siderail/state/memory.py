@@ -26,7 +26,7 @@ def is_redis(location: str) -> bool:
 
 
 class Memory:
-    """The store and its key. Neither is touched, or even imported, until a guard needs it."""
+    """The store and its key. Neither is touched, or even imported, until it is asked for."""
 
     def __init__(self, location: str | None, key: str | None = None) -> None:
         """`location` is a folder or a Redis URL. A folder makes its own key if none is given."""
