@@ -59,6 +59,15 @@ def test_the_overview_follows_traffic_and_finds_a_complaint(page, sidecar):
     expect(page.locator("#link")).to_have_text("Live")
 
 
+def test_opening_the_console_is_no_refused_request(page, sidecar):
+    refused = sidecar.metric("siderail_refused_requests_total")
+    page.reload()
+    expect(page.locator("#link")).to_have_text("Locked")
+    enter(page, token(""))
+    expect(page.locator("#link")).to_have_text("Live")
+    assert sidecar.metric("siderail_refused_requests_total") == refused
+
+
 def test_the_playground_highlights_and_shows_text_as_text(page):
     page.click("nav >> text=Playground")
     page.fill("#payload", f"😀 {MARKUP} {EMAIL} globex")
@@ -92,7 +101,7 @@ def test_an_error_from_before_the_page_was_opened_shows_with_refusals_and_masks(
     expect(page.locator("#totals")).to_contain_text("404 ×1")
     expect(page.locator("#recent")).to_contain_text("there is no such policy")
     page.select_option("#watched", "counted")
-    expect(page.locator(".last-errors li")).to_contain_text([failed["results"][0]["message"]])
+    expect(page.locator(".last-errors li")).to_contain_text([failed["results"][0]["message"].replace("`", "")])
     expect(page.locator("#totals div", has_text="Masked").locator("b")).to_have_text("1")
 
 
@@ -103,7 +112,7 @@ def test_interventions_are_filtered_searched_paged_and_stay_live(page, sidecar):
     entries = page.locator("#recent li")
     page.fill("#search", "bash")
     expect(entries).to_have_count(1)
-    expect(entries).to_contain_text(refused["reason"])
+    expect(entries).to_contain_text(refused["reason"].replace("`", ""))
     page.fill("#search", "visit-1")
     expect(entries).to_have_count(30)
     page.fill("#search", "BANNED")

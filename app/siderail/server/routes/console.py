@@ -49,8 +49,12 @@ async def to_console() -> Response:
 
 
 @router.api_route("/ui", methods=["GET", "HEAD"])
-async def console_page() -> Response:
-    return await console_file("index.html")
+async def console_page(http: Request) -> Response:
+    """The page is told whether to ask for a token. Finding out by a request would count as a refusal."""
+    page = _files()["index.html"]
+    if sidecar_of(http).callers.need_token and "authorization" not in http.headers:
+        page = page.replace(b'data-needs-token="false"', b'data-needs-token="true"')
+    return Response(page, headers=_HEADERS, media_type="text/html")
 
 
 @router.get("/ui/static/{name}")

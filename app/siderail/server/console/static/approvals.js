@@ -1,7 +1,7 @@
 // A card never moves or vanishes while the queue is open, so a click cannot land on another call than the one read.
 import { call } from "./api.js";
 import { $, badge, draw, empty, fill, h, say } from "./dom.js";
-import { json, quoted } from "./text.js";
+import { json, quoted, reasonText } from "./text.js";
 import { clock, plural } from "./words.js";
 
 const PAGE = 20;
@@ -128,7 +128,7 @@ function shownWhole(value) {
 }
 
 function facts({ guards, caller, policy, session, created_at }) {
-  const reasons = Object.entries(guards).map(([name, reason]) => h("div", h("b", name), " ", reason && h("span.muted", quoted(reason))));
+  const reasons = Object.entries(guards).map(([name, reason]) => h("div", h("b", name), " ", reason && h("span.muted", reasonText(reason))));
   const rows = { "Held by": reasons, Caller: caller !== "default" && caller, Policy: policy, Session: session && quoted(session), Asked: clock(created_at) };
   return h("dl.facts", Object.entries(rows).map(([term, value]) => value && [h("dt", term), h("dd", value)]));
 }

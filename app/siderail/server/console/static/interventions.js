@@ -1,10 +1,10 @@
 // The record, newest first. A refresh asks only for what was written since the last one.
 import { call } from "./api.js";
 import { $, badge, empty, fill, h, say } from "./dom.js";
-import { json, quoted } from "./text.js";
+import { json, quoted, reasonText } from "./text.js";
 import { clock, decisionOf, kinds, plural, resultBadge } from "./words.js";
 
-const MOST_LISTED = 500;
+const MAX_LISTED = 500;
 const EVENTS = {
   token_refused: ["Token refused", "blocked"],
   request_refused: ["Refused, not checked", "errored"],
@@ -40,7 +40,7 @@ export async function refresh({ is_reviewer }) {
   const page = await load(current, { after: current.newest }).catch(showFailure);
   if (!page || current !== view) return;
   current.newest = page.newest;
-  if (!page.next && list.children.length + page.interventions.length <= Math.max(MOST_LISTED, current.opened)) {
+  if (!page.next && list.children.length + page.interventions.length <= Math.max(MAX_LISTED, current.opened)) {
     prepend(page.interventions);
   } else if (isBeingRead()) {
     current.behind = true;
@@ -68,7 +68,7 @@ async function loadOlder() {
   const page = await load(current, { cursor: current.next });
   if (current !== view) return;
   list.append(...page.interventions.filter(({ id }) => !listed(id)).map(entry));
-  Object.assign(current, { next: page.next, opened: list.children.length + MOST_LISTED });
+  Object.assign(current, { next: page.next, opened: list.children.length + MAX_LISTED });
   older.hidden = !page.next;
 }
 
@@ -97,7 +97,7 @@ function prepend(entries) {
   for (const each of entries.toReversed()) {
     const shown = listed(each.id);
     if (!shown) list.prepend(entry(each));
-    else if (each.event === "late_result") shown.querySelector(".results").append(...each.results.map(said).filter(Boolean));
+    else if (each.event === "late_result") shown.querySelector(".results").append(...each.results.map(resultLine).filter(Boolean));
   }
   if (!list.isConnected) layOut();
   if (fromBottom) box.scrollTop = box.scrollHeight - fromBottom;
@@ -124,7 +124,7 @@ function entry(each) {
     "li",
     { "data-id": each.id },
     h("div.spread", h("span.verdict", h(`strong.dotted.${tone}`, title), where), h("time.muted", clock(each.time))),
-    h("div.results", each.results ? each.results.map(said) : h("div.muted", quoted(details(each)))),
+    h("div.results", each.results ? each.results.map(resultLine) : h("div.muted", quoted(details(each)))),
     names.length > 0 && h("div.said.muted.small", names.map((name) => h("span", `${name} `, searchFor(each[name])))),
     h("div.muted.small", h("code.id", each.id), each.revision && [" · revision ", h("code", each.revision)]),
     each.sample && view.reviewer && sampleOf(each.id),
@@ -138,13 +138,13 @@ function details({ status, detail, count, approved, right, note, problems, error
   return [status, detail, count && plural(count, "time"), ruling, note, problems?.[0], error].filter(Boolean).join(" · ");
 }
 
-function said(result) {
+function resultLine(result) {
   if (result.passed && !result.errored) return null;
   const score = result.score !== undefined && `score ${Number(result.score).toFixed(2)}`;
   const found = kinds(Object.fromEntries(result.findings.map(({ kind, count }) => [kind, count])));
   const reason = found && result.message?.startsWith("found ") ? null : result.message;
   const why = [reason, found, score].filter(Boolean).join(" · ");
-  return h("div.said", h("b", result.name), resultBadge(result), h("span.muted", quoted(why)));
+  return h("div.said", h("b", result.name), resultBadge(result), h("span.muted", reasonText(why)));
 }
 
 function sampleOf(id) {

@@ -16,7 +16,7 @@ const ASKING = {
 
 let latest;
 let heardAt;
-let locked = false;
+let locked = document.body.dataset.needsToken === "true";
 let polling = false;
 
 const current = () => (Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "overview");
@@ -102,6 +102,7 @@ addEventListener("hashchange", () => {
   if (!locked) refresh();
 });
 
+if (locked) showLink("Locked", "plain");
 layOut();
 poll();
 setInterval(poll, SLOT_SECONDS * 1000);

@@ -2,10 +2,10 @@ import { chart, peakOf } from "./chart.js";
 import { $, draw, empty, fill, h, offer, say } from "./dom.js";
 import { History, SLOTS, sum } from "./history.js";
 import * as interventions from "./interventions.js";
-import { quoted } from "./text.js";
+import { reasonText } from "./text.js";
 import { OUTCOMES, clock, number, plural, rate, shadowBadge } from "./words.js";
 
-const LATELY = 300;
+const DEGRADED_SECONDS = 300;
 const history = new History();
 let latest;
 let rows = new Map();
@@ -47,7 +47,7 @@ function byOutcome({ allow = 0, reask = 0, pending = 0, block = 0 }) {
 }
 
 function health({ problems }, errors, totals, recent) {
-  const failing = errors.filter(({ seconds_ago }) => seconds_ago < LATELY);
+  const failing = errors.filter(({ seconds_ago }) => seconds_ago < DEGRADED_SECONDS);
   if (failing.length) {
     const names = [...new Set(failing.map(({ name }) => name))].join(", ");
     return ["Degraded", "errored", `Could not run on some checks in the last five minutes: ${names}.`];
@@ -73,7 +73,7 @@ function showHealth([title, tone, detail]) {
 /** Each guard's last error comes from the sidecar, so it shows whenever the page was opened. */
 function showErrors(errors) {
   const line = ({ policy, name, time, message, id }) =>
-    h("li", h("b", name), ` in ${policy}, at ${clock(time * 1000)}: `, quoted(message), " ", h("button.name.muted", { onclick: () => interventions.find(id) }, "Show"));
+    h("li", h("b", name), ` in ${policy}, at ${clock(time * 1000)}: `, reasonText(message), " ", h("button.name", { onclick: () => interventions.find(id) }, "Show"));
   const list = () => h("div.notice.errored.last-errors", h("h3", "The last error of each guard"), h("ul", errors.map(line)));
   draw($("errors"), errors.map(({ id, name }) => [id, name]), () => errors.length > 0 && list());
 }
@@ -93,9 +93,9 @@ function showTraffic(totals, slots, refused) {
     tile("Held or asked again", "intervened", intervened),
     tile("Blocked", "blocked", blocked),
     tile("Degraded", "errored", totals.degraded),
-    h("div", { title: "Requests under any policy that got no verdict" }, h("dt.dotted.plain", "Refused, not checked"), h("dd", h("b", number(refusals)), h("span", statuses.join(", ")))),
+    h("div", { title: "Requests under any policy that got no verdict" }, h("dt.dotted.errored", "Refused, not checked"), h("dd", h("b", number(refusals)), h("span", statuses.join(", ")))),
   ]);
-  fill($("traffic"), chart(slots, 96));
+  fill($("traffic"), chart(slots, 128));
   say($("peak"), peakOf(slots) && `peak ${rate(peakOf(slots))}`);
 }
 

@@ -1,7 +1,7 @@
 import { call } from "./api.js";
 import { $, badge, draw, empty, fill, h, offer } from "./dom.js";
 import { EXAMPLES } from "./examples.js";
-import { highlighted, json, quoted, reveal } from "./text.js";
+import { highlighted, json, quoted, reasonText, reveal } from "./text.js";
 import { decisionOf, resultBadge, toneOf } from "./words.js";
 
 const form = $("trial");
@@ -88,7 +88,7 @@ function step(result) {
     "tr",
     h("th", { scope: "row" }, result.name),
     h("td", resultBadge(result)),
-    h("td.muted", quoted([result.message, score].filter(Boolean).join(" · "))),
+    h("td.muted", reasonText([result.message, score].filter(Boolean).join(" · "))),
     h("td.muted.figure", `${Number(result.execution_time_ms).toFixed(2)} ms`),
   );
 }

@@ -13,7 +13,7 @@ function refusal(problems) {
     "div.notice.blocked",
     { role: "alert" },
     h("b", "The policy folder does not load. "),
-    "The last good policies, below, stay in force. Mend the files and they are loaded at once.",
+    "The last good policies, below, stay in force. Fix the files and they are loaded at once.",
     h("pre", reveal(problems.join("\n"))),
   );
 }

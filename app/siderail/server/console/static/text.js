@@ -30,6 +30,10 @@ function name(run) {
 /** Isolated, so that right-to-left letters cannot reorder what stands around them. Prose takes the `dir` auto. */
 export const quoted = (text, dir = "ltr") => h("bdi", { dir }, reveal(text));
 
+/** A guard's reason, in which backquotes mark code. */
+export const reasonText = (text) =>
+  h("bdi", { dir: "ltr" }, text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", reveal(part)) : reveal(part))));
+
 /** Indented JSON. A line break in a string is marked and then kept, so that a script can be read. */
 export function json(value, dir = "ltr") {
   if (typeof value === "string") {
