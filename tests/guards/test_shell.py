@@ -182,7 +182,7 @@ def test_any_text_is_read_or_refused():
         except Unreadable:
             continue
         read += 1
-        assert not any(map(entry.is_surely, commands))
+        assert not any(map(entry.surely_matches, commands))
     assert read > 300
 
 

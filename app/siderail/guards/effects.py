@@ -24,7 +24,7 @@ from siderail.guards.support.exposure import Exposure
 from siderail.guards.support.injection import BUILT_IN, Excused, passages
 
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[")')
-_MOST_REASONS = 2
+_MAX_REASONS = 2
 
 
 class Effects(Guard):
@@ -147,7 +147,7 @@ class Effects(Guard):
 
     def _assess(self, check: Check) -> Assessment:
         # Guards that know the same programs and places share the work.
-        key = (Assessment, self._folder, self._knowledge)
+        key = (Assessment, self._folder, self._settings)
         if key not in check.cache:
             cwd = _folders(check, "cwd") or ["."]
             workspace = Workspace(_folders(check, "workspace") or cwd, Places(*self._globs, self._folder))
@@ -158,7 +158,7 @@ class Effects(Guard):
         return assessment
 
     @cached_property
-    def _knowledge(self) -> str:
+    def _settings(self) -> str:
         return repr((self.programs, self.agent_tools, self.private, self.controls, self.scratch, self.generated))
 
 
@@ -171,5 +171,5 @@ def _folders(check: Check, key: str) -> list[str]:
 
 
 def _outcome(reasons: Iterable[str]) -> Outcome:
-    reason = "; ".join(list(dict.fromkeys(reasons))[:_MOST_REASONS])
+    reason = "; ".join(list(dict.fromkeys(reasons))[:_MAX_REASONS])
     return Outcome(False, reason) if reason else PASSED

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import field_validator, model_validator
 
 from siderail.detectors import paths
-from siderail.detectors.shell import Unforeseeable, files
+from siderail.detectors.shell import ComputedPath, files
 from siderail.engine.cel.expressions import Expression
 from siderail.engine.check import Check
 from siderail.engine.options import Some, Text
@@ -54,7 +54,7 @@ class Path(ArgumentGuard):
         folders = {name for folder in self.within or () for name in paths.spellings(paths.resolve(folder, base))}
         try:
             places = self._named_in(value, check, base) if self.shell else self._destinations(value, base)
-        except Unforeseeable:
+        except ComputedPath:
             yield "a path in the line is computed when it runs, so it cannot be checked; write each path out"
             return
         for place in sorted(places):

@@ -9,7 +9,7 @@ from siderail.engine.check import Check
 from siderail.engine.guard import Guard
 from siderail.engine.outcome import PASSED, Outcome
 
-_MOST_PROBLEMS = 5
+_MAX_PROBLEMS = 5
 _TEXT_KEYWORDS = frozenset({"minLength", "maxLength", "pattern"})
 
 
@@ -64,7 +64,7 @@ class Schema(Guard):
 
     def inspect(self, check: Check) -> Outcome:
         problems = [problem for value in self.arguments(check) for problem in self._problems(value)]
-        return Outcome(False, "; ".join(list(dict.fromkeys(problems))[:_MOST_PROBLEMS])) if problems else PASSED
+        return Outcome(False, "; ".join(list(dict.fromkeys(problems))[:_MAX_PROBLEMS])) if problems else PASSED
 
     def _problems(self, value: Any) -> list[str]:
         if isinstance(value, str) and not self._wants_text:
@@ -77,7 +77,7 @@ class Schema(Guard):
         value = jsonio.plain(value)
         if self.validator.is_valid(value):
             return []
-        errors = zip(self.validator.iter_errors(value), range(_MOST_PROBLEMS), strict=False)
+        errors = zip(self.validator.iter_errors(value), range(_MAX_PROBLEMS), strict=False)
         return [self._describe(error) for error, _ in errors]
 
     @cached_property

@@ -45,14 +45,14 @@ class Shell(ArgumentGuard):
         effects = effects_of(value, check)
         for command in effects.commands:
             for entry in self._denied:
-                if entry.may_be(command):
+                if entry.may_match(command):
                     yield f"`{entry.text}` is not allowed, and the line may run it; do without it"
         if effects.unknown:
             yield f"{effects.unknown}, so it cannot be checked; write each command out"
         if not self.allow:
             return
         for command in effects.commands:
-            if not command.transparent and not any(entry.is_surely(command) for entry in self._allowed):
+            if not command.transparent and not any(entry.surely_matches(command) for entry in self._allowed):
                 yield f"a command in the line is not on the allowed list: {quoted(self.allow)}"
         if effects.redefines:
             yield "a variable, a function or a setting in the line may change what a command runs; leave it out"

@@ -13,7 +13,7 @@ URL = re.compile(r"""\b[a-zA-Z][a-zA-Z+]{1,8}://[^\s<>"'`]+""")
 _PARTS = re.compile(r"(?:([a-z][a-z+]*):[/\\]+)?([^/?#]*)([^#]*)", re.IGNORECASE | re.DOTALL)
 _PAGE_NUMBER = re.compile(r"\?(?:[a-z_]{1,12}=(?:\d{1,4}|[a-z]{2}|true|false)&?){1,2}\Z")
 _WORD = re.compile(r"(?:[A-Z]?[a-z]{2,20}){1,5}[A-Z]{0,4}\d{0,4}|[a-z]?\d{0,6}[a-z]?|[A-Z]{1,12}|[a-z]\d\d?[a-z]+")
-_LONGEST_PLAIN = 120
+_MAX_PLAIN_LENGTH = 120
 
 
 @cache
@@ -51,4 +51,4 @@ def _is_local(host: str) -> bool:
 def _is_plain(path: str) -> bool:
     path = _PAGE_NUMBER.sub("", path)
     words = re.split(r"[/._~@-]", path)
-    return len(path) <= _LONGEST_PLAIN and all(len(word) <= 40 and _WORD.fullmatch(word) for word in words)
+    return len(path) <= _MAX_PLAIN_LENGTH and all(len(word) <= 40 and _WORD.fullmatch(word) for word in words)

@@ -1,6 +1,5 @@
 """Picks out of a command the words that matter for its effects."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,7 +7,6 @@ from itertools import pairwise
 from siderail.detectors.effects.catalogue import listed
 from siderail.detectors.effects.code import only_substitutes
 from siderail.detectors.effects.files import named_files
-from siderail.detectors.shell.options import LAUNCHERS
 from siderail.detectors.shell.words import Command, Word
 
 _TEST_FILTER = re.compile(r"(?:--?[\w-]+=)?/\w*|.* .*")
@@ -26,20 +24,6 @@ def inline_code(command: Command) -> str:
 
 def path_operands(command: Command) -> list[Word]:
     return [word for word in named_files(command) if not _TEST_FILTER.fullmatch(word.text)]
-
-
-def inside_folders(folders: list[Word], sources: list[Word]) -> Iterator[Word]:
-    """Copied or moved into a folder, a file keeps its name."""
-    for folder in folders:
-        if folder.known and (folder.text.endswith(("/", ".")) or len(sources) > 1):
-            yield from (Word(posixpath.join(folder.text, posixpath.basename(word.text))) for word in sources)
-
-
-def launcher_of(command: Command) -> tuple[str | None, int]:
-    """Its name among the launchers, and how many words that takes."""
-    if len(command.words) > 1 and (longer := f"{command.family} {command.words[1].text}") in LAUNCHERS:
-        return longer, 2
-    return command.family if command.family in LAUNCHERS else None, 1
 
 
 def folder_options(command: Command) -> list[Word]:

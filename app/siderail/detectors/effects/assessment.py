@@ -35,7 +35,8 @@ class Finding(NamedTuple):
     detail: str = ""
 
     def __str__(self) -> str:
-        return f"{self.subject} {_PHRASES[self.effect]}" + f" ({self.detail})" * bool(self.detail)
+        sentence = f"{self.subject} {_PHRASES[self.effect]}"
+        return f"{sentence} ({self.detail})" if self.detail else sentence
 
 
 class Request(NamedTuple):
@@ -56,11 +57,11 @@ class Assessment:
     scripts_run: dict[str, str] = field(default_factory=dict)
     """By a script's path or a target's name: the subject that runs it."""
     scripts_written: dict[str, list[Finding]] = field(default_factory=dict)
-    """What those that the call writes would do if they were run."""
+    """By the same keys: what a script that the call writes would do if it were run."""
     scratch_written: set[str] = field(default_factory=set)
-    """The entries at the top of a temporary folder that it writes in."""
+    """The top-level entries of a temporary folder, such as `/tmp/a`, that the call writes in."""
     scratch_run: dict[str, str] = field(default_factory=dict)
-    """Those that it runs a program from, each with the subject that does."""
+    """The entries that it runs a program from, each with the subject that runs it."""
 
     def add(self, effect: Effect, subject: str, detail: str = "") -> None:
         self.findings.append(Finding(effect, subject, detail))

@@ -7,8 +7,8 @@ from typing import Any
 from siderail.detectors import paths
 from siderail.detectors.effects import addresses
 from siderail.detectors.effects.assessment import Assessment
+from siderail.detectors.effects.assessor import Assessor
 from siderail.detectors.effects.catalogue import EFFECTS, Catalogue, ToolKind, listed
-from siderail.detectors.effects.judge import Judge
 from siderail.detectors.effects.workspace import Access, Workspace
 from siderail.detectors.unreadable import Unreadable
 
@@ -18,22 +18,22 @@ _ONLY_KEYS = re.compile(r"[\s\x00-\x1f]*|[ynq]\s*")
 
 def assess(tool: str | None, arguments: Any, catalogue: Catalogue, workspace: Workspace, cwd: str) -> Assessment:
     """`cwd` is where relative paths start, from the top of the workspace."""
-    judge = Judge(catalogue, workspace)
+    assessor = Assessor(catalogue, workspace)
     try:
-        _call(judge, catalogue.tool(tool or ""), arguments, workspace.resolve(cwd, workspace.root))
+        _call(assessor, catalogue.tool(tool or ""), arguments, workspace.resolve(cwd, workspace.root))
     except Unreadable as error:
-        judge.assessment.add("unknown", _SUBJECT, str(error))
-    return judge.assessment
+        assessor.assessment.add("unknown", _SUBJECT, str(error))
+    return assessor.assessment
 
 
-def _call(judge: Judge, kind: ToolKind, arguments: Any, folder: str) -> None:
-    assessment = judge.assessment
+def _call(assessor: Assessor, kind: ToolKind, arguments: Any, folder: str) -> None:
+    assessment = assessor.assessment
     if kind in EFFECTS:
         assessment.add(kind, "this tool")
     elif kind == "shell":
-        _shell(judge, arguments, folder)
+        _shell(assessor, arguments, folder)
     elif kind == "patch":
-        if not [text for text in _texts(arguments) if judge.patch(text, folder, "the patch")]:
+        if not [text for text in _texts(arguments) if assessor.patch(text, folder, "the patch")]:
             assessment.add("unknown", "the patch", "it names no file")
     elif kind == "fetch":
         urls = [url for text in _texts(arguments, "url") for url in addresses.URL.findall(text) or [text]]
@@ -45,45 +45,45 @@ def _call(judge: Judge, kind: ToolKind, arguments: Any, folder: str) -> None:
     elif kind == "lookup":
         for url in _texts(arguments, "url"):
             addresses.fetch(url, _SUBJECT, assessment)
-        _files(judge, "read", arguments, folder)
+        _files(assessor, "read", arguments, folder)
     elif kind in ("list", "read", "search", "write"):
-        _files(judge, kind, arguments, folder)
+        _files(assessor, kind, arguments, folder)
 
 
-def _shell(judge: Judge, arguments: Any, folder: str) -> None:
+def _shell(assessor: Assessor, arguments: Any, folder: str) -> None:
     named = arguments if isinstance(arguments, dict) else {"command": arguments}
     lines = [named[key] for key in listed("arguments", "command") if named.get(key) is not None]
     for start in _texts(named, "folder"):
-        folder = judge.workspace.resolve(start, folder)
+        folder = assessor.workspace.resolve(start, folder)
     for line in lines:
         if isinstance(line, str) or (isinstance(line, list) and all(isinstance(word, str) for word in line)):
-            judge.line(line, folder)
+            assessor.line(line, folder)
         else:
-            judge.assessment.add("unknown", _SUBJECT, "its command is not text")
+            assessor.assessment.add("unknown", _SUBJECT, "its command is not text")
     if any(named.get(key) for key in listed("arguments", "unconfined")):
-        judge.assessment.add("controls", _SUBJECT, "its sandbox")
+        assessor.assessment.add("controls", _SUBJECT, "its sandbox")
     # Codex types into a program that is running, or with no keys only waits for it.
     typed = [text for text in _texts(named, "keys") if not _ONLY_KEYS.fullmatch(text)]
     for text in typed:
-        judge.line(text, folder)
+        assessor.line(text, folder)
     if not lines and "session_id" not in named:
-        judge.assessment.add("unknown", _SUBJECT, "it names no command")
+        assessor.assessment.add("unknown", _SUBJECT, "it names no command")
 
 
-def _files(judge: Judge, kind: str, arguments: Any, folder: str) -> None:
-    workspace = judge.workspace
+def _files(assessor: Assessor, kind: str, arguments: Any, folder: str) -> None:
+    workspace = assessor.workspace
     access: Access = "list" if kind == "list" else "write" if kind == "write" else "read"
     named = [arguments] if isinstance(arguments, str) else list(_texts(arguments, "path"))
-    places = {place for path in named for place in workspace.destinations(path, folder)}
-    if not places and kind == "write":
-        judge.assessment.add("unknown", _SUBJECT, "it names no file")
-    for place in sorted(places or [folder]):
-        judge.path(access, place, folder, _SUBJECT)
+    destinations = {resolved for path in named for resolved in workspace.destinations(path, folder)}
+    if not destinations and kind == "write":
+        assessor.assessment.add("unknown", _SUBJECT, "it names no file")
+    for resolved in sorted(destinations or [folder]):
+        assessor.path(access, resolved, folder, _SUBJECT)
         if kind == "write":
-            judge.written(place, "\n".join(_texts(arguments, "content")))
+            assessor.note_written(resolved, "\n".join(_texts(arguments, "content")))
         for glob in _filters(kind, arguments):
-            for path in workspace.meant_by(glob, access):
-                judge.path(access, path, place, _SUBJECT)
+            for path in workspace.likely_matches(glob, access):
+                assessor.path(access, path, resolved, _SUBJECT)
 
 
 def _filters(kind: str, arguments: Any) -> Iterator[str]:
@@ -97,7 +97,8 @@ def _filters(kind: str, arguments: Any) -> Iterator[str]:
 def _texts(value: Any, role: str | None = None) -> Iterator[str]:
     """The strings that are not blank, at any depth, below the arguments that play a role. With no role, all."""
     if isinstance(value, str):
-        yield from [value] * (role is None and bool(value.strip()))
+        if role is None and value.strip():
+            yield value
     elif isinstance(value, list):
         for item in value:
             yield from _texts(item, role)

@@ -60,10 +60,10 @@ class _Rule:
     def matches(self, command: Command, texts: set[str]) -> bool:
         if self._subcommand and self._subcommand not in texts:  # a prefilter
             return False
-        return self.entry.is_surely(command) if self._is_whole else self.entry.may_be(command)
+        return self.entry.surely_matches(command) if self._is_whole else self.entry.may_match(command)
 
-    def is_lifted_by(self, harmless: "_Rule") -> bool:
-        """`git restore --staged` lifts `git restore`. A policy's own entry also lifts one that it only repeats."""
+    def is_overridden_by(self, harmless: "_Rule") -> bool:
+        """`git restore --staged` overrides `git restore`. A policy's own entry also overrides an equal one."""
         is_longer = len(harmless._words) > len(self._fixed) or harmless.is_own > self.is_own
         return is_longer and set(self._fixed) <= set(harmless._words)
 
@@ -72,7 +72,7 @@ class Known(NamedTuple):
     use: Use | None
     """None if no harmless entry matches."""
     name: str
-    """Of the entry that gave the use."""
+    """The name of the entry that gave the use."""
     risks: list[tuple[Effect, str]]
     """With the name of each entry."""
 
@@ -123,7 +123,7 @@ class Catalogue:
         candidates = (rule for name in sorted(names) for rule in self._rules.get(name, ()))
         matching = [rule for rule in candidates if rule.matches(command, texts)]
         harmless = [rule for rule in matching if rule.kind not in EFFECTS]
-        risky = [rule for rule in matching if rule.kind in EFFECTS and not any(map(rule.is_lifted_by, harmless))]
+        risky = [rule for rule in matching if rule.kind in EFFECTS and not any(map(rule.is_overridden_by, harmless))]
         risks = [(cast(Effect, rule.kind), rule.name) for rule in risky]
         best = max(harmless, key=lambda rule: rule.rank, default=None)
         return Known(cast(Use, best.kind), best.name, risks) if best else Known(None, "", risks)

@@ -18,7 +18,7 @@ from siderail.detectors.secrets import is_secret_name
 _LITERAL = re.compile(
     r"""(?P<prefix>\b[rbfRBF]{1,2})?
     (?: '''(?P<a>(?:\\.|(?!''')[^\\])*+)(?:'''|\Z) | \"\"\"(?P<b>(?:\\.|(?!\"\"\")[^\\])*+)(?:\"\"\"|\Z)
-    | '(?P<c>(?:\\.|[^'\\\n])*+)'? | "(?P<d>(?:\\.|[^"\\\n])*+)"? | `(?P<ticked>(?:\\.|[^`\\])*+)`? )
+    | '(?P<c>(?:\\.|[^'\\\n])*+)'? | "(?P<d>(?:\\.|[^"\\\n])*+)"? | `(?P<backquoted>(?:\\.|[^`\\])*+)`? )
     | (?<!\S)(?:\#|//)\ [^\n]*+""",
     re.VERBOSE | re.DOTALL,
 )
@@ -37,7 +37,7 @@ _FUNCTION = re.compile(r"\b(?:def|function) (\w+)\((\w+)")
 _CALL = re.compile(rf"({_NAME.pattern})\(\s*({_VALUE})")
 _SUM = re.compile(rf"{_STRING}(?: ?[+/] ?{_STRING})+")
 _FOLDS = 3
-_TICKS_RUN = ("perl", "ruby", "php")
+_RUN_BACKQUOTES = ("perl", "ruby", "php")
 
 
 @cache
@@ -49,7 +49,7 @@ def _pattern(table: str, name: str) -> re.Pattern[str]:
 class Code:
     def __init__(self, text: str, language: str = "") -> None:
         self._literals: list[str] = []
-        self._ticks_run = language in _TICKS_RUN
+        self._runs_backquotes = language in _RUN_BACKQUOTES
         bare = _LITERAL.sub(self._mark_literal, re.sub("[\x02\x03]", "", text))
         self._bare = _spell_out_imports(re.sub(r"[ \t]+", " ", bare))
         self._bare = _pattern("calls", "load").sub(self._module, self._bare)
@@ -92,10 +92,10 @@ class Code:
     def _mark_literal(self, literal: re.Match[str]) -> str:
         if not literal.lastgroup:  # a comment
             return ""
-        text, is_ticked = literal[literal.lastgroup], literal.lastgroup == "ticked"
-        if is_ticked and self._ticks_run:
+        text, is_backquoted = literal[literal.lastgroup], literal.lastgroup == "backquoted"
+        if is_backquoted and self._runs_backquotes:
             return f"system({self._mark(text)})"
-        inner = _INTERPOLATED.findall(text) if is_ticked or "f" in (literal["prefix"] or "").lower() else []
+        inner = _INTERPOLATED.findall(text) if is_backquoted or "f" in (literal["prefix"] or "").lower() else []
         # Only what reads the environment is kept of the code within a string.
         kept = (_LITERAL.sub(self._mark_literal, code) for code in inner if "env" in code)
         return self._mark(text) + "".join(f" {code} " for code in kept)

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice, product
+from itertools import product
 
 from siderail.detectors.effects.assessment import Assessment
 from siderail.detectors.effects.catalogue import listed
 from siderail.detectors.effects.route import Route
 from siderail.detectors.effects.workspace import Access, Workspace
 from siderail.detectors.shell.expansion import environment_read, likely_values, likely_words
-from siderail.detectors.shell.files import INNER_STARTS, MAX_PATHS, NO_FILE, feeders
-from siderail.detectors.shell.folders import Unforeseeable
-from siderail.detectors.shell.operands import sort_words
-from siderail.detectors.shell.words import INVOLVED, UNKNOWN, Command, Effects, Place, Word
+from siderail.detectors.shell.files import MAX_PATHS, paths_in, word_sources
+from siderail.detectors.shell.folders import ComputedPath
+from siderail.detectors.shell.operands import files_and_data
+from siderail.detectors.shell.words import TOO_COMPLEX, UNKNOWN, Command, Effects, Place, Word
 from siderail.detectors.unreadable import Unreadable
 
 _EXCLUDES = re.compile(r"(?:--?[\w-]+=|-g)?(?:!|:[!^]|:\(exclude\))|--exclude[\w-]*=")
@@ -26,7 +26,7 @@ _Listed = tuple[Place, str, bool]
 
 
 class Files:
-    """Of one line."""
+    """The files of one line."""
 
     def __init__(self, effects: Effects, workspace: Workspace, start: str, assessment: Assessment) -> None:
         self._effects, self._workspace, self._start, self._assessment = effects, workspace, start, assessment
@@ -53,29 +53,28 @@ class Files:
     def judge_path(self, access: Access, path: str, place: Place, subject: str) -> None:
         # If the `cd` of `cd build; rm -rf *` fails, everything goes.
         may_fail = access == "remove" and not path.strip("./*")
-        for glob in self._workspace.meant_by(path, access):
+        for glob in self._workspace.likely_matches(path, access):
             for resolved in self.resolve(glob, place, may_fail):
                 self._count += 1
                 if self._count > MAX_PATHS:
-                    raise Unreadable(INVOLVED)
-                judge_place(access, resolved, subject, self._workspace, self._assessment)
+                    raise Unreadable(TOO_COMPLEX)
+                judge_resolved(access, resolved, subject, self._workspace, self._assessment)
 
     def resolve(self, path: str, place: Place, may_fail: bool = False) -> set[str]:
         if (key := (place, may_fail)) not in self._folders:
             self._folders[key] = {self._workspace.resolve(each, self._start) for each in self._route.folders_at(*key)}
         return {self._workspace.resolve(path, folder) for folder in self._folders[key]}
 
-    def places(self, word: Word, place: Place) -> set[str]:
+    def paths(self, word: Word, place: Place) -> set[str]:
         """Where the word may lead. What is computed is taken to lie outside the workspace."""
         texts = likely_words(word, self._effects)
         return {each for text in texts for each in self.resolve(text.replace(UNKNOWN, "/_"), place)}
 
     def _judge_text(self, access: Access, text: str, place: Place, subject: str) -> None:
-        for start in 0, *(found.end() for found in islice(INNER_STARTS.finditer(text), 8)):
-            if (path := text[start:]) and not NO_FILE.fullmatch(path):
-                # What follows the dash of `-rf` is seldom a path, and no folder that is removed.
-                is_option = text[0] == "-" and access == "remove"
-                self.judge_path("write" if is_option else access, path, place, subject)
+        # What follows the dash of `-rf` is seldom a path, and never a folder that is removed.
+        is_option = text[:1] == "-" and access == "remove"
+        for path in paths_in(text):
+            self.judge_path("write" if is_option else access, path, place, subject)
 
     def _judge_computed(self, access: Access, word: Word, text: str, place: Place, subject: str) -> None:
         """A computed path passes if a program that lists files gives it, and what that program names passes."""
@@ -100,10 +99,10 @@ class Files:
         return self._named_by(listed("listers") + listed("locators"))
 
     def _named_by(self, programs: tuple[str, ...]) -> list[_Listed] | None:
-        """None if another program feeds a word."""
+        """What these programs list. None if the output of any other becomes a word."""
         try:
-            sources = list(feeders(self._effects))
-        except Unforeseeable:
+            sources = list(word_sources(self._effects))
+        except ComputedPath:
             return None
         if any(command.family not in programs for command in sources):
             return None
@@ -129,16 +128,16 @@ class Files:
         return [text.replace(UNKNOWN, other) for text in likely_values(words[0], self._effects)]
 
 
-def judge_place(access: Access, place: str, subject: str, workspace: Workspace, assessment: Assessment) -> None:
-    if found := workspace.judge(access, place):
+def judge_resolved(access: Access, path: str, subject: str, workspace: Workspace, assessment: Assessment) -> None:
+    if found := workspace.judge(access, path):
         assessment.add(found[0], subject, found[1])
-    elif access == "write" and (entry := workspace.scratch_entry(place)):
+    elif access == "write" and (entry := workspace.scratch_entry(path)):
         assessment.scratch_written.add(entry)
 
 
 def named_files(command: Command) -> list[Word]:
     """The words that may name a file, without the values of `--exclude` and the like."""
-    words = sort_words(command)[0]
+    words = files_and_data(command)[0]
     excluded = {at + 1 for at, word in enumerate(words) if re.fullmatch(r"--exclude[\w-]*", word.text)}
     return [word for at, word in enumerate(words) if at not in excluded]
 

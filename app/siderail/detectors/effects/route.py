@@ -1,12 +1,15 @@
-"""The folders that each command of a line runs in, if its `cd`s succeed."""
+"""The folders that each command of a line is likely to run in.
+
+This assumes that a `cd` succeeds. `shell.folders` does not, since an allow-list rests on it.
+"""
 
 import re
 from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from siderail.detectors.shell.folders import MAX_FOLDERS, around, join
-from siderail.detectors.shell.words import INVOLVED, SUBSTITUTIONS, Command, Place, source
+from siderail.detectors.shell.folders import CD_COMMANDS, MAX_FOLDERS, ancestors, join
+from siderail.detectors.shell.words import SUBSTITUTIONS, TOO_COMPLEX, Command, Place, source
 from siderail.detectors.unreadable import Unreadable
 
 _CHAINS = ("list", "redirected_statement", "pipeline")
@@ -20,7 +23,7 @@ class _Move:
     def __init__(self, command: Command) -> None:
         self.command = command
         self._script, self._node = command.place[-1]
-        subshells = (node for node in around(command.place[-1:]) if node.type in {"subshell", *SUBSTITUTIONS})
+        subshells = (node for node in ancestors(command.place[-1:]) if node.type in {"subshell", *SUBSTITUTIONS})
         self._end = next((node.end_byte for node in subshells), None)
         self._chain_end, self._block_end = _reach(self._node)
 
@@ -57,16 +60,16 @@ def _reach(move: Node) -> tuple[int, int]:
 
 class Route:
     def __init__(self, commands: Sequence[Command], targets: Callable[[Command], list[str]]) -> None:
-        moves = [command for command in commands if command.family in ("cd", "pushd", "popd") and command.place]
+        moves = [command for command in commands if command.family in CD_COMMANDS and command.place]
         if len(moves) > MAX_FOLDERS:
-            raise Unreadable(INVOLVED)
+            raise Unreadable(TOO_COMPLEX)
         self._moves = [(_Move(move), targets(move)) for move in moves]
 
     def folders_at(self, place: Place, may_fail: bool = False) -> set[str]:
         """From where the line starts. With `may_fail`, a move counts as sure only in its chain of `&&`."""
         folders, previous, pushed = {"."}, {"."}, list[set[str]]()
         # A function may be called from anywhere in the line.
-        anywhere = bool(self._moves) and any(node.type == "function_definition" for node in around(place))
+        anywhere = bool(self._moves) and any(node.type == "function_definition" for node in ancestors(place))
         for move, targets in self._moves:
             if not anywhere and not move.precedes(place):
                 continue
@@ -76,9 +79,10 @@ class Route:
                 moved = previous
             else:
                 moved = {join(folder, target) for folder in folders for target in targets}
-                pushed += [folders] * (move.command.family == "pushd")
+                if move.command.family == "pushd":
+                    pushed.append(folders)
             is_sure = move.precedes(place) and move.is_sure(place, may_fail)
             previous, folders = folders, moved if is_sure else folders | moved
             if len(folders) > MAX_FOLDERS:
-                raise Unreadable(INVOLVED)
+                raise Unreadable(TOO_COMPLEX)
         return folders

@@ -39,9 +39,9 @@ def is_code(path: str) -> bool:
     return _CODE_FILE.search(path) is not None
 
 
-def lines_in(place: str, text: str) -> Iterator[tuple[str, str]]:
+def lines_in(path: str, text: str) -> Iterator[tuple[str, str]]:
     """Each script that a file's new text defines: its key, and its shell."""
-    name = posixpath.basename(place).lower()
+    name = posixpath.basename(path).lower()
     if name == "package.json":
         for script, quoted in _NPM_SCRIPT.findall(text):
             try:
@@ -54,4 +54,4 @@ def lines_in(place: str, text: str) -> Iterator[tuple[str, str]]:
         for recipe, lines in _RECIPE.findall(text):
             yield target(recipe), re.sub(r"(?m)^\s+[@-]*", "", lines).replace("$$", "$")
     elif _SHELL_FILE.search(name) or _SHEBANG.match(text):
-        yield place, text
+        yield path, text

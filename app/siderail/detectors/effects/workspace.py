@@ -46,65 +46,67 @@ class Workspace:
         """Everywhere that a file tool might take the path to lead. Raises `Unreadable`."""
         return paths.destinations(self._home + path[1:] if path[:2] == "~/" else path, folder)
 
-    def is_scratch(self, place: str) -> bool:
-        return self._inside(place) is None and self._places.scratch.match(place) is not None
+    def is_scratch(self, path: str) -> bool:
+        return self._inside(path) is None and self._places.scratch.match(path) is not None
 
-    def scratch_entry(self, place: str) -> str | None:
+    def scratch_entry(self, path: str) -> str | None:
         """`/tmp/a` for `/tmp/a/b`. None outside the temporary folders."""
-        if not self.is_scratch(place):
+        if not self.is_scratch(path):
             return None
-        parts = place.split("/")
+        parts = path.split("/")
         tops = (at for at in range(2, min(len(parts), 10)) if self._places.scratch.match("/".join(parts[:at])))
         return "/".join(parts[: next(tops, len(parts)) + 1])
 
-    def holds(self, place: str) -> bool:
-        return self._inside(place) is not None
+    def holds(self, path: str) -> bool:
+        return self._inside(path) is not None
 
-    def meant_by(self, glob: str, access: Access) -> set[str]:
+    def likely_matches(self, glob: str, access: Access) -> set[str]:
         """A glob, and the guarded files that it spells in part, as `.e*` does `.env`."""
         if not re.search(r"[*?[]", glob) or len(glob) > paths.MAX_LENGTH:
             return {glob}
-        guarded = [self._places.private, *[self._places.controls] * (access in ("write", "remove"))]
+        guarded = [self._places.private]
+        if access in ("write", "remove"):
+            guarded.append(self._places.controls)
         return {path for globs in guarded for path in globs.likely_aimed_at(glob)}
 
-    def judge(self, access: Access, place: str) -> tuple[Effect, str] | None:
-        """The effect and a detail for the reason, or None if it is harmless. `place` is resolved."""
-        inside, changes = self._inside(place), access in ("write", "remove")
-        # The workspace's own folders say nothing, even if it lies in ~/Documents or in .claude/worktrees.
-        name = place if inside is None else paths.HERE + inside
+    def judge(self, access: Access, path: str) -> tuple[Effect, str] | None:
+        """The effect and a detail for the reason, or None if it is harmless. `path` is resolved."""
+        inside, changes = self._inside(path), access in ("write", "remove")
+        # Globs do not see the folders above the workspace, which may lie in ~/Documents or in .claude/worktrees.
+        name = path if inside is None else paths.HERE + inside
         if changes and (glob := self._places.controls.match(name)):
             return "controls", f"`{glob}`"
-        if changes and self._is_policy(place):
+        if changes and self._is_policy(path):
             return "controls", "Siderail's policy"
         if (access != "list" or inside is None) and (glob := self._places.private.match(name)):
             return "private", f"`{glob}`"
         if inside is not None:
-            return ("discard", "a top folder") if access == "remove" and self._is_precious(inside) else None
-        if access == "read" and self._holds_private_files(place.removesuffix("/*") or "/"):
+            return ("discard", "a top folder") if access == "remove" and self._is_top_folder(inside) else None
+        if access == "read" and self._holds_private_files(path.removesuffix("/*") or "/"):
             return "private", "a folder that holds them"
         if access in ("list", "read"):
             return None
-        if access == "remove":  # the scratch folder itself, and all that it holds, are other programs' too
-            is_free = self._places.scratch.match(posixpath.dirname(place)) and posixpath.basename(place).strip("*.")
-            return None if is_free and not paths.is_within(self.root, place) else ("outside", "")
-        return None if self._places.scratch.match(place) else ("outside", "")
+        if access == "remove":  # other programs use the scratch folder too, so it may not be emptied
+            is_free = self._places.scratch.match(posixpath.dirname(path)) and posixpath.basename(path).strip("*.")
+            return None if is_free and not paths.is_within(self.root, path) else ("outside", "")
+        return None if self._places.scratch.match(path) else ("outside", "")
 
-    def _inside(self, place: str) -> str | None:
+    def _inside(self, path: str) -> str | None:
         """The path from the workspace's top, which is empty for the top itself."""
-        root = next((root for root in self._roots if paths.is_within(place, root)), None)
-        return None if root is None else place[len(root.rstrip("/")) :]
+        root = next((root for root in self._roots if paths.is_within(path, root)), None)
+        return None if root is None else path[len(root.rstrip("/")) :]
 
     def _holds_private_files(self, folder: str) -> bool:
         is_above = paths.is_within(self.root, folder) and not self.is_scratch(folder)
         return is_above or _HOLDS_PRIVATE_FILES.fullmatch(folder) is not None
 
-    def _is_precious(self, inside: str) -> bool:
-        """The workspace, a folder at its top, or all that one of them holds."""
+    def _is_top_folder(self, inside: str) -> bool:
+        """The workspace, a folder at its top that is not generated, or all that one of them holds."""
         top = re.sub(r"(?:/\*+)+\Z", "", inside)
         return top.count("/") <= 1 and not self._places.generated.match(paths.HERE + top)
 
-    def _is_policy(self, place: str) -> bool:
+    def _is_policy(self, path: str) -> bool:
         folder = self._places.policies
-        if place == folder:
-            return self._inside(place) != ""
-        return posixpath.dirname(place) == folder and _POLICY_FILE.fullmatch(place) is not None
+        if path == folder:
+            return self._inside(path) != ""
+        return posixpath.dirname(path) == folder and _POLICY_FILE.fullmatch(path) is not None

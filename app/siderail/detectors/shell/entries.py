@@ -32,25 +32,25 @@ class Entry:
         self._subcommands = list(takewhile(lambda word: word[0] != "-", words))
         self._rest = words[len(self._subcommands) :]
 
-    def is_surely(self, command: Command) -> bool:
+    def surely_matches(self, command: Command) -> bool:
         """For `allow`: however its options are read, the command starts with the entry's words."""
-        if command.alias and "/" not in command.name and self.is_surely(command.alias):
+        if command.alias and "/" not in command.name and self.surely_matches(command.alias):
             return True
         if not (fnmatchcase(command.name, self._program) or command.words[0].text == self._program):
             return False
         words = command.words[1:]
         for subcommand in self._subcommands:
             places = list(_operands(command, words))
-            if len(places) != 1 or not _is(self._spelled_out(command, words[places[0]]), subcommand):
+            if len(places) != 1 or not _is(self._unabbreviated(command, words[places[0]]), subcommand):
                 return False
             words = words[places[0] + 1 :]
         if self._is_whole and len(words) > len(self._rest):
             return False
         return len(words) >= len(self._rest) and all(map(_is, words, self._rest))
 
-    def may_be(self, command: Command) -> bool:
+    def may_match(self, command: Command) -> bool:
         """For `deny`: in some reading it has the entry's subcommands, and the entry's options anywhere."""
-        if command.alias and self.may_be(command.alias):
+        if command.alias and self.may_match(command.alias):
             return True
         program = self._program.rpartition("/")[2].lower()
         if not (fnmatchcase(command.family, program) or command.words[0].text.rpartition("/")[2].lower() == program):
@@ -61,14 +61,14 @@ class Entry:
         if not subcommands:
             return all(_may_have(command, words, wanted) for wanted in self._rest)
         for count, place in enumerate(_operands(command, words)):
-            word = self._spelled_out(command, words[place])
+            word = self._unabbreviated(command, words[place])
             if count > 16 or (word.splits and word.text[0] in (UNKNOWN, "-")):
                 return True
             if _may_be(word, subcommands[0]) and self._may_follow(command, words[place + 1 :], subcommands[1:]):
                 return True
         return False
 
-    def _spelled_out(self, command: Command, word: Word) -> Word:
+    def _unabbreviated(self, command: Command, word: Word) -> Word:
         longer = _SHORT_SUBCOMMANDS.get(command.family, {}).get(word.text)
         return Word(longer) if longer and word.text not in self._subcommands else word
 

@@ -4,16 +4,15 @@ import re
 from itertools import islice, product
 
 from siderail.detectors.paths import alternatives
-from siderail.detectors.shell.words import UNKNOWN, Effects, Word
+from siderail.detectors.shell.words import BRACE_RANGE, UNKNOWN, Effects, Word
 
 PROJECT = "\x01"
 """Stands for the top folder of the project."""
 
-_MOST_VALUES = 64
-_MOST_DEPTH = 3
+_MAX_VALUES = 64
+_MAX_DEPTH = 3
 _VARIABLE = re.compile(r"\$(\w+|[@*])|\$\{(\w+|[@*])(?:\[\w*[@*]?\])?(?::?[-=?]([^{}$`]*)|[%#/^,:][^{}]*)?\}")
 _PRINTS_NO_VALUE = re.compile(r"\$\{(?:#\w+|\w+:?\+[^$`]*)\}")
-_SEQUENCE = re.compile(r"\{\w++\.\.\w++(?:\.\.\d++)?\}")
 _ENVIRONMENT = {
     "HOME": "~",
     "PWD": ".",
@@ -36,13 +35,13 @@ _SUBSTITUTIONS = [
 
 def likely_values(word: Word, effects: Effects, depth: int = 0) -> list[str]:
     """At least one. What cannot be guessed stays `UNKNOWN`. Raises `Unreadable`."""
-    text = _SEQUENCE.sub("?", word.spelling) if word.spelling else word.text
+    text = BRACE_RANGE.sub("?", word.spelling) if word.spelling else word.text
     literals = text.split(UNKNOWN)
     texts = [text]
-    if word.expansions and len(literals) == len(word.expansions) + 1 and depth <= _MOST_DEPTH:
+    if word.expansions and len(literals) == len(word.expansions) + 1 and depth <= _MAX_DEPTH:
         guesses = {written: _values_of(written, effects, depth) for written in set(word.expansions)}
-        chosen = list(islice(product(*map(guesses.__getitem__, word.expansions)), _MOST_VALUES + 1))
-        if len(chosen) <= _MOST_VALUES:
+        chosen = list(islice(product(*map(guesses.__getitem__, word.expansions)), _MAX_VALUES + 1))
+        if len(chosen) <= _MAX_VALUES:
             texts = ["".join(map("".join, zip(literals, (*values, ""), strict=True))) for values in chosen]
     return [each for text in texts for each in alternatives(text)] if word.spelling else texts
 
@@ -77,7 +76,7 @@ def _values_of(written: str, effects: Effects, depth: int) -> list[str]:
         if not (values := effects.variables.get(name)):
             return [_ENVIRONMENT[name]] if name in _ENVIRONMENT else default or [UNKNOWN]
         effects.guesses += len(values)
-        if effects.guesses > 100 * _MOST_VALUES:  # variables that hold each other would take exponential time
+        if effects.guesses > 100 * _MAX_VALUES:  # variables that hold each other would take exponential time
             return [UNKNOWN]
         return list(dict.fromkeys(each for value, _ in values for each in likely_values(value, effects, depth + 1)))
     if written in ("$$", "$?", "$!", "$#") or written.startswith(("$((", "{", "${#")):

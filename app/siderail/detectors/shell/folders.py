@@ -9,16 +9,17 @@ from tree_sitter import Node
 from siderail.detectors.shell.words import SUBSTITUTIONS, Command, Place, Word, source
 
 MAX_FOLDERS = 32
+CD_COMMANDS = ("cd", "pushd", "popd")
 
 _SUBSHELLS = SUBSTITUTIONS | {"subshell"}
 _REPEATED = frozenset({"for_statement", "c_style_for_statement", "while_statement", "function_definition"})
 
 
-class Unforeseeable(Exception):
+class ComputedPath(Exception):
     """A path is known only when the line runs."""
 
 
-def around(place: Place) -> Iterator[Node]:
+def ancestors(place: Place) -> Iterator[Node]:
     """The nodes that enclose a place, innermost first."""
     for _, node in reversed(place):
         while node.parent is not None:
@@ -35,12 +36,12 @@ class Move:
     def __init__(self, command: Command) -> None:
         self.place = command.place
         self.target = next((word for word in command.words[1:] if not re.fullmatch(r"-[LPe@-]+", word.text)), Word("~"))
-        nearest = next((node.type for node in around(self.place) if node.type in _SUBSHELLS | _REPEATED), None)
+        nearest = next((node.type for node in ancestors(self.place) if node.type in _SUBSHELLS | _REPEATED), None)
         if command.family == "popd" or self.target.text[:1] in "-+" or nearest in _REPEATED:
-            raise Unforeseeable
+            raise ComputedPath
         self._until = 0
         if self.target.known and self.place and source(self.place[-1][1]).startswith("cd "):
-            for outer in around(self.place[-1:]):
+            for outer in ancestors(self.place[-1:]):
                 if outer.type == "list" and any(child.type == "&&" for child in outer.children):
                     self._until = outer.end_byte
                 # The grammar hangs the redirections and pipes of a chain's last command on the whole chain.
@@ -64,8 +65,10 @@ def folders_at(place: Place, moves: list[tuple[Move, list[str]]]) -> set[str]:
     for move, targets in moves:
         if move.is_before(place):
             moved = {join(folder, target) for folder in folders for target in targets}
-            # A computed folder may be the one where the line started.
-            folders = moved if move.is_sure(place) else {*folders, *moved, *["."] * (not move.target.known)}
+            if move.is_sure(place):
+                folders = moved
+            else:  # a computed folder may also be the one where the line started
+                folders |= moved if move.target.known else {*moved, "."}
             if len(folders) > MAX_FOLDERS:
-                raise Unforeseeable
+                raise ComputedPath
     return folders

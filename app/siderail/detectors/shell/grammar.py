@@ -12,7 +12,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from siderail.detectors.shell.heredocs import Heredocs
-from siderail.detectors.shell.words import BROKEN, INVOLVED, source
+from siderail.detectors.shell.words import TOO_COMPLEX, UNPARSABLE, source
 from siderail.detectors.unreadable import Unreadable
 
 SIMPLE = frozenset({"command", "declaration_command", "unset_command"})
@@ -36,7 +36,7 @@ _DOUBTFUL = frozenset({"!", "[", "[[", "ansi_c_string", "comment", "simple_expan
 _VALUES = frozenset({"variable_assignment", "herestring_redirect"})
 _TEXT = frozenset({"string", "expansion"})
 # Its recovery from an error takes time that grows with the square of the pipeline before it.
-_MOST_PIPES = 4000
+_MAX_PIPES = 4000
 
 
 class Grammar:
@@ -47,27 +47,27 @@ class Grammar:
 
     def parse(self, data: bytes) -> Node:
         self._budget -= len(data) + 200
-        if self._budget < 0 or data.count(b"|") > _MOST_PIPES:
-            raise Unreadable(INVOLVED)
+        if self._budget < 0 or data.count(b"|") > _MAX_PIPES:
+            raise Unreadable(TOO_COMPLEX)
         return Parser(_BASH).parse(data).root_node
 
     def read(self, text: str) -> tuple[bytes, list[Node]]:
         """A script that means the same to bash and to the grammar, and its nodes."""
         data, heredocs = text.encode(errors="replace") + b"\n", 0
         while True:
-            nodes = below(self.parse(data))
+            nodes = descendants(self.parse(data))
             if b"<<" in data and (shorter := self.heredocs.cut_first(data, nodes)):
                 data, heredocs = shorter, heredocs + 1
                 continue
             if nodes[0].has_error or b"$\\\n" in data:
-                raise Unreadable(BROKEN)
+                raise Unreadable(UNPARSABLE)
             # Gaps are repaired last: the other repairs change where they lie.
             repairs = sorted(each for node in nodes for each in _repairs(node, data)) or sorted(
                 _gap_repairs(nodes, data)
             )
             if not repairs:
                 if any(node.type in _VALUES and _GOES_ON.match(data, node.end_byte) for node in nodes):
-                    raise Unreadable(BROKEN)
+                    raise Unreadable(UNPARSABLE)
                 if heredocs:
                     self.heredocs.confirm(data, nodes, heredocs)
                 return data, nodes
@@ -97,7 +97,7 @@ def _repairs(node: Node, data: bytes) -> Iterator[tuple[int, int, bytes]]:
     elif kind in ("simple_expansion", "translated_string") and (lone := _LONE_DOLLAR.match(data, node.start_byte)):
         yield *lone.span(1), b"\\$"  # It takes what follows `$ ` for a part of it.
     elif kind in _DOUBTFUL and _is_misread(node, data):
-        raise Unreadable(BROKEN)
+        raise Unreadable(UNPARSABLE)
 
 
 def _is_misread(node: Node, data: bytes) -> bool:
@@ -108,7 +108,7 @@ def _is_misread(node: Node, data: bytes) -> bool:
     if node.type == "simple_expansion":  # Bash nests the quotes in "$$(…)", though it runs nothing there.
         return data[node.end_byte - 2 : node.end_byte + 1] in (b"$$(", b"$${", b"$$[")
     if node.type == "test_command":  # It may take the `>(` of a substitution for a comparison.
-        signs = (child for child in below(node) if child.type in ("<", ">"))
+        signs = (child for child in descendants(node) if child.type in ("<", ">"))
         return data[node.start_byte] == ord("[") and any(data[sign.end_byte] == ord("(") for sign in signs)
     is_keyword = node.parent is not None and node.parent.type in ("test_command", "negated_command")
     return is_keyword and data[node.end_byte] not in b" \t\n("  # `[[a` and `!a` are programs' names to bash.
@@ -116,26 +116,26 @@ def _is_misread(node: Node, data: bytes) -> bool:
 
 def _gap_repairs(nodes: list[Node], data: bytes) -> Iterator[tuple[int, int, bytes]]:
     """The same, for what the grammar has skipped as white space."""
-    whole = [node.byte_range for node in nodes if not node.child_count or node.type in _TEXT or is_ticked(node)]
+    whole = [node.byte_range for node in nodes if not node.child_count or node.type in _TEXT or is_backquoted(node)]
     done = 0
     for start, end in [*whole, (len(data), len(data))]:
         for found in _IN_GAP.finditer(data, done, start) if data[done:start].strip() else ():
             if found["lost"]:
-                raise Unreadable(BROKEN)
+                raise Unreadable(UNPARSABLE)
             if found.lastgroup:
                 yield *found.span(), b"'%s'" % found["space"] if found["space"] else b""
         done = max(done, end)
 
 
-def is_ticked(node: Node) -> bool:
+def is_backquoted(node: Node) -> bool:
     return node.type == "command_substitution" and node.children[0].type != "$("
 
 
-def below(root: Node) -> list[Node]:
+def descendants(root: Node) -> list[Node]:
     """In the order they are written, without the insides of those in which the grammar misses substitutions."""
     nodes, stack = [], [root]
     while stack:
         nodes.append(node := stack.pop())
-        if node.type != "expansion" and not is_ticked(node):
+        if node.type != "expansion" and not is_backquoted(node):
             stack += node.children[::-1]
     return nodes

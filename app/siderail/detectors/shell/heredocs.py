@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from siderail.detectors.shell.words import BROKEN, SUBSTITUTIONS, source
+from siderail.detectors.shell.words import SUBSTITUTIONS, UNPARSABLE, source
 from siderail.detectors.unreadable import Unreadable
 
 _OPENING = re.compile(
@@ -44,7 +44,7 @@ class Heredocs:
         opening = _OPENING.match(data, start)
         rest = opening and _REST_OF_LINE.match(data, opening.end())
         if not opening or not rest or re.search(rb"#.*\\\n", rest[0]):
-            raise Unreadable(BROKEN)
+            raise Unreadable(UNPARSABLE)
         heredoc, end = _body(data, opening, rest.end())
         name = f"{self._stem}_{len(self._by_name)}"
         self._by_name[name] = heredoc
@@ -54,14 +54,14 @@ class Heredocs:
         """Checks, once the script parses, that each was a redirection whose body began on the next line."""
         found = [(node, heredoc) for node in nodes if node.type == "file_redirect" and (heredoc := self.of(node))]
         if len(found) != count:
-            raise Unreadable(BROKEN)
+            raise Unreadable(UNPARSABLE)
         for node, heredoc in found:
             rest = _REST_OF_LINE.match(data, node.children_by_field_name("destination")[0].end_byte)
             around = _around(node)
             if not rest or _around(nodes[0].descendant_for_byte_range(rest.end() - 1, rest.end())) != around:
-                raise Unreadable(BROKEN)
+                raise Unreadable(UNPARSABLE)
             if heredoc.ends_at_bracket and not (around and around.type in SUBSTITUTIONS):
-                raise Unreadable(BROKEN)
+                raise Unreadable(UNPARSABLE)
 
 
 def _opens(operator: Node) -> bool:

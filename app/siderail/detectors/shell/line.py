@@ -5,10 +5,21 @@ from itertools import count
 
 from tree_sitter import Node
 
-from siderail.detectors.shell.grammar import SIMPLE, Grammar, below, is_ticked
+from siderail.detectors.shell.grammar import SIMPLE, Grammar, descendants, is_backquoted
 from siderail.detectors.shell.heredocs import Heredoc
 from siderail.detectors.shell.programs import Programs
-from siderail.detectors.shell.words import BROKEN, COMPUTED, RETURN, UNKNOWN, Effects, Place, Word, source, word
+from siderail.detectors.shell.words import (
+    COMPUTED,
+    RETURN,
+    TOO_DEEP,
+    UNKNOWN,
+    UNPARSABLE,
+    Effects,
+    Place,
+    Word,
+    source,
+    word,
+)
 from siderail.detectors.unreadable import Unreadable
 
 MAX_LENGTH = 200_000
@@ -19,15 +30,15 @@ _SEQUENCES = frozenset({"list", "pipeline", "negated_command", "redirected_state
 _LITERALS = frozenset({"word", "regex", "extglob_pattern", "expansion"})
 _ARITHMETIC = frozenset({"array", "arithmetic_expansion", "subscript", "c_style_for_statement"})
 _NAMES_DESCRIPTOR = re.compile(rb"\{\w+\}[<>]")
-_ADDITIONS = {
+_BASH_EXTENSIONS = {
     "ansi_c_string": re.compile(r"(?s).*\\'."),
     "arithmetic_expansion": re.compile(r"\$\[|\(\("),
     "compound_statement": re.compile(r"\(\("),
     "test_command": re.compile(r"(?s)\(\(|\[\[.*[|&<>\n]"),
 }
 _NO_FILE = re.compile(r"/dev/(?:null|stdout|stderr|tty|fd/[12])")
-_SUBSTITUTION = re.compile(r"\\.|`(?P<ticked>(?:\\.|[^`\\])*+)(?P<closed>`)?|(?P<open>\$(?:\\\n)*+\()", re.DOTALL)
-_TICKED = re.compile(r"(?:\s*`(?:\\.|[^`\\])*+`)+", re.DOTALL)
+_SUBSTITUTION = re.compile(r"\\.|`(?P<backquoted>(?:\\.|[^`\\])*+)(?P<closed>`)?|(?P<open>\$(?:\\\n)*+\()", re.DOTALL)
+_BACKQUOTED = re.compile(r"(?:\s*`(?:\\.|[^`\\])*+`)+", re.DOTALL)
 
 
 def read(line: str | list[str], *, guess: bool = False) -> Effects:
@@ -54,18 +65,17 @@ def read(line: str | list[str], *, guess: bool = False) -> Effects:
             if len(line[0].split()) > 1:  # No program is named so: the tool may take it for a list of lines.
                 reader.script("\n".join(line))
     except RecursionError:
-        raise Unreadable("the command is nested too deeply; split it up") from None
+        raise Unreadable(TOO_DEEP) from None
     return reader.effects
 
 
 def _function_arguments(effects: Effects) -> dict[str, list[tuple[Word, Place]]]:
-    """The values of `$1` and the like. None are known in a line that moves them."""
+    """The values of `$1` and the like. None are known in a line that shifts or sets them."""
     found: dict[str, list[tuple[Word, Place]]] = {}
     for command in effects.commands if effects.functions else ():
         name, words = command.words[0].text, command.words[1:]
-        if name == "shift" or (
-            name == "set" and any(word.text[:1] not in "-+" or word.text == "--" for word in words[:1])
-        ):
+        has_operand = any(word.text[:1] not in "-+" or word.text == "--" for word in words[:1])
+        if name == "shift" or (name == "set" and has_operand):
             return {}
         if name in effects.functions:
             expansions = tuple(each for word in words for each in word.expansions)
@@ -88,7 +98,7 @@ class _Reader:
         outer, number = self.programs.place, next(self._numbers)
         for node in nodes:
             kind, self.programs.place = node.type, (*outer, (number, node))
-            if self.programs.in_sh and _is_other_in_sh(node):
+            if self.programs.in_sh and _differs_in_sh(node):
                 self.effects.unknown = "`sh` may read the line otherwise than bash"
             if kind == "redirected_statement":
                 own = [child for child in node.children if child.type in _REDIRECTS]
@@ -99,7 +109,7 @@ class _Reader:
                 self._other(node, data)
         self.programs.place = outer
         if any(_arguments(redirect) for stray in redirects.values() for redirect in stray):
-            raise Unreadable(BROKEN)
+            raise Unreadable(UNPARSABLE)
 
     def _command(self, node: Node, redirects: list[Node], data: bytes) -> None:
         skipped = {"comment", *_REDIRECTS, *(["variable_assignment"] if node.type == "command" else [])}
@@ -110,7 +120,7 @@ class _Reader:
             if source(redirect).lstrip("0").startswith("<"):
                 stdin = _input(redirect, self._grammar.heredocs.of(redirect))
         if any(_NAMES_DESCRIPTOR.match(data, part.start_byte) for part in parts):  # The grammar takes it for a word.
-            raise Unreadable(BROKEN)
+            raise Unreadable(UNPARSABLE)
         self.programs.run(_words(parts, data), stdin)
 
     def _other(self, node: Node, data: bytes) -> None:
@@ -119,16 +129,16 @@ class _Reader:
             self._substitutions(source(node))
         elif kind in _ARITHMETIC or (kind == "compound_statement" and node.children[0].type == "(("):
             # Single quotes protect nothing here.
-            quoted = (child for child in below(node) if child.type in ("raw_string", "ansi_c_string"))
+            quoted = (child for child in descendants(node) if child.type in ("raw_string", "ansi_c_string"))
             if any(re.search(r"\$\(|`", word([child]).text) for child in quoted):
                 self.effects.unknown = COMPUTED
         elif kind in _LITERALS:
             self._substitutions(re.sub(r"[<>]\(", "$(", source(node)))
             if kind == "expansion" and "@P" in source(node):
                 self.effects.unknown = "a variable is expanded as a prompt"
-        elif is_ticked(node):
-            if not _TICKED.fullmatch(source(node).removeprefix("$")):
-                raise Unreadable(BROKEN)
+        elif is_backquoted(node):
+            if not _BACKQUOTED.fullmatch(source(node).removeprefix("$")):
+                raise Unreadable(UNPARSABLE)
             self._substitutions(source(node))
         elif kind == "variable_assignment":
             self.programs.assign(source(node.children[0]), word(node.children[2:]))
@@ -141,10 +151,10 @@ class _Reader:
         elif kind == "test_command":
             self.programs.run([Word("test"), word(node.children[1:-1])])
             # Between single brackets these are the shell's own operators, and the grammar takes them for the test's.
-            operators = {child.type for child in below(node)} if node.children[0].type == "[" else set()
+            operators = {child.type for child in descendants(node)} if node.children[0].type == "[" else set()
             self.effects.writes |= not operators.isdisjoint({">", ">>", ">="})
             if not operators.isdisjoint({"|", "||", "&", "&&"}):
-                raise Unreadable(BROKEN)
+                raise Unreadable(UNPARSABLE)
         elif kind == "herestring_redirect":
             self.effects.reads_input = True
         elif kind == "file_redirect":
@@ -152,7 +162,8 @@ class _Reader:
                 self._redirect(node, data)
             else:
                 self.effects.reads_input = True
-                self._substitutions(heredoc.body * heredoc.expands)
+                if heredoc.expands:
+                    self._substitutions(heredoc.body)
 
     def _redirect(self, node: Node, data: bytes) -> None:
         operator = next(child.type for child in node.children if not child.is_named)
@@ -178,18 +189,18 @@ class _Reader:
                         self.script(line)
                         break
                 else:
-                    raise Unreadable(BROKEN)
+                    raise Unreadable(UNPARSABLE)
             elif found["closed"]:
-                self.script(re.sub(r"\\([$`\\])", r"\1", found["ticked"]))
-            elif found["ticked"] is not None:
-                raise Unreadable(BROKEN)
+                self.script(re.sub(r"\\([$`\\])", r"\1", found["backquoted"]))
+            elif found["backquoted"] is not None:
+                raise Unreadable(UNPARSABLE)
 
 
-def _is_other_in_sh(node: Node) -> bool:
-    """Whether a shell without bash's additions would find other commands or redirections in it."""
+def _differs_in_sh(node: Node) -> bool:
+    """Whether a shell without bash's extensions would find other commands or redirections in it."""
     if node.type == "file_redirect":
         return source(node).startswith("&") and bool(_arguments(node))
-    return node.type in _ADDITIONS and _ADDITIONS[node.type].match(source(node)) is not None
+    return node.type in _BASH_EXTENSIONS and _BASH_EXTENSIONS[node.type].match(source(node)) is not None
 
 
 def _last_command(node: Node) -> Node:
@@ -225,7 +236,7 @@ def _input(redirect: Node, heredoc: Heredoc | None) -> Word | None:
         if not heredoc.expands:
             return Word(body)
         expansions = tuple(re.findall(r"(?<!\\)\$(?:\w+|\{\w+\})", body))
-        body = re.sub(r"\\([$`\\])|\\\n|[$`]", lambda found: found[1] or UNKNOWN * (len(found[0]) == 1), body)
+        body = re.sub(r"\\([$`\\])|\\\n|[$`]", lambda found: found[1] or (UNKNOWN if len(found[0]) == 1 else ""), body)
         return Word(body, expansions=expansions)
     target = word(redirect.children_by_field_name("destination")[:1])
     is_file = target.known and not target.text.startswith(("/dev/", "/proc/")) and "<&" not in source(redirect)

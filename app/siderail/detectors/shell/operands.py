@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from siderail.detectors.shell.options import GIT, INTERPRETERS, LAUNCHERS, SHELLS, WRAPPERS, split
+from siderail.detectors.shell.options import (
+    FIND_RUNS,
+    GIT,
+    INTERPRETERS,
+    LAUNCHERS,
+    SHELLS,
+    WRAPPERS,
+    name_and_arguments,
+    split,
+)
 from siderail.detectors.shell.words import Command, Word
 
 
@@ -77,8 +86,8 @@ def operands(command: Command) -> list[tuple[str, Word]]:
             bare.append(len(found))
             found.append(("", word))
         else:
-            # Some programs take a long option that is cut short, so it is open which word is the pattern.
-            has_pattern &= not _is_cut_short(word.text.partition("=")[0], valued + instead)
+            # Some programs take abbreviated long options, and then it is unclear which word is the pattern.
+            has_pattern &= not _is_abbreviated(word.text.partition("=")[0], valued + instead)
             for option, value in _options(word.text, valued + instead):
                 has_pattern &= option not in instead
                 if option in valued:
@@ -91,7 +100,7 @@ def operands(command: Command) -> list[tuple[str, Word]]:
     return found
 
 
-def sort_words(command: Command) -> tuple[list[Word], list[Word]]:
+def files_and_data(command: Command) -> tuple[list[Word], list[Word]]:
     """The words that may name a file, and the others."""
     command = command.alias or command
     data, files, others = {"pattern", *_usage(command).data.split()}, list[Word](), list[Word]()
@@ -110,22 +119,21 @@ def _options(text: str, known: list[str]) -> Iterator[tuple[str, str | None]]:
     """The known options in a word, each with what follows it there."""
     name, equals, value = text.partition("=")
     if name.startswith("--") or text in known:
-        yield from [(name, value if equals else None)] * (name in known)
+        if name in known:
+            yield name, value if equals else None
     else:
         yield from (
             (f"-{letter}", text[at:] or None) for at, letter in enumerate(text[1:200], 2) if f"-{letter}" in known
         )
 
 
-def _is_cut_short(name: str, known: list[str]) -> bool:
+def _is_abbreviated(name: str, known: list[str]) -> bool:
     return name.startswith("--") and name not in known and any(option.startswith(name) for option in known)
 
 
 def own_words(command: Command) -> list[Word]:
-    """Without those of a command that it runs, which is listed by itself."""
-    name, words = command.family, command.words[1:]
-    if words and f"{name} {words[0].text}" in LAUNCHERS:
-        name, words = f"{name} {words[0].text}", words[1:]
+    """The arguments, without the words of a command that it runs. That command is listed by itself."""
+    name, words = name_and_arguments(command)
     if syntax := WRAPPERS.get(name) or LAUNCHERS.get(name):
         return [value for _, value in split(words, syntax)[0]]
     if name == "eval" or (name in SHELLS and command.transparent):
@@ -136,7 +144,8 @@ def own_words(command: Command) -> list[Word]:
     if name == "find":
         own, running = [], False
         for word in words:
-            running = word.text not in (";", "+") if running else word.text in ("-exec", "-execdir", "-ok", "-okdir")
-            own += [word] * (not running)
+            running = word.text not in (";", "+") if running else word.text in FIND_RUNS
+            if not running:
+                own.append(word)
         return own
     return words

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from siderail.detectors.shell.words import ANY_WORDS, Word
+from siderail.detectors.shell.words import ANY_WORDS, Command, Word
 
 
 class Syntax(NamedTuple):
@@ -95,6 +95,15 @@ INTERPRETERS = {
 """They run other languages, which are not read."""
 
 GIT = Syntax("Cc", "git-dir work-tree namespace config-env attr-source")
+FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+
+
+def name_and_arguments(command: Command) -> tuple[str, list[Word]]:
+    """The name of a launcher such as `uv run` has two words."""
+    name, arguments = command.family, command.words[1:]
+    if arguments and (longer := f"{name} {arguments[0].text}") in LAUNCHERS:
+        return longer, arguments[1:]
+    return name, arguments
 
 
 def split(words: list[Word], syntax: Syntax) -> tuple[list[tuple[str, Word]], list[Word]]:
@@ -110,7 +119,7 @@ def split(words: list[Word], syntax: Syntax) -> tuple[list[tuple[str, Word]], li
             return options, rest[::-1][operands:]
         if text.startswith("--"):
             name, equals, value = text[2:].partition("=")
-            # A long option may be cut short.
+            # A long option may be abbreviated.
             valued = next((long for long in syntax.long.split() if long.startswith(name)), None)
             options.append((valued or name, rest.pop() if valued and not equals and rest else Word(value)))
         elif text.startswith("-") and (text != "-" or syntax.takes_dash):

@@ -7,12 +7,33 @@ from itertools import takewhile
 from siderail.detectors.shell import sed
 from siderail.detectors.shell.expansion import likely_values
 from siderail.detectors.shell.files import MAX_COMMANDS
-from siderail.detectors.shell.options import GIT, INTERPRETERS, LAUNCHERS, SHELL_SYNTAX, SHELLS, WRAPPERS, Syntax, split
-from siderail.detectors.shell.words import ANY_WORDS, COMPUTED, INVOLVED, UNKNOWN, Command, Effects, Place, Word
+from siderail.detectors.shell.options import (
+    FIND_RUNS,
+    GIT,
+    INTERPRETERS,
+    LAUNCHERS,
+    SHELL_SYNTAX,
+    SHELLS,
+    WRAPPERS,
+    Syntax,
+    name_and_arguments,
+    split,
+)
+from siderail.detectors.shell.words import (
+    ANY_WORDS,
+    COMPUTED,
+    TOO_COMPLEX,
+    TOO_DEEP,
+    UNKNOWN,
+    Command,
+    Effects,
+    Place,
+    Word,
+)
 from siderail.detectors.unreadable import Unreadable
 
 MAX_DEPTH = 16
-_MOST_GUESSES = 8
+_MAX_GUESSES = 8
 
 _ASSIGNMENT = re.compile(r"([\w%\0]+)(?:\[[^=]*\])?\+?=(.*)", re.DOTALL)
 _NAMES_A_COMMAND = re.compile(
@@ -35,7 +56,10 @@ _READS_NAMES = frozenset({"export", "declare", "typeset", "local", "readonly", "
 _KEYWORDS = frozenset({"{", "!", "if", "then", "elif", "else", "while", "until", "do", "}", "fi", "done", "esac"})
 _CALLS_BACK = {"compgen": "CFW", "complete": "CFW", "mapfile": "C", "readarray": "C", "bind": "x", "fc": "es"}
 _NOT_AS_IN_ENV = re.compile(r"[\\\n;&|<>()`]")
-_TAKE_A_LINE = frozenset({"su", "runuser", "script", "flock", "npx", "npm exec"})
+_OPTIONS_WITH_A_LINE = {
+    "env": ("S", "split-string"),
+    **dict.fromkeys(("su", "runuser", "script", "flock", "npx", "npm exec"), ("c", "command", "call")),
+}
 _INLINE = frozenset({"c", "e", "E", "p", "r", "eval", "print"})
 _NO_PROGRAM = frozenset({"version", "help", "test", "V", "h"})
 _STDIN = re.compile(r"-|.*/(?:stdin|fd/\d+)|[^/]*\0")
@@ -58,9 +82,9 @@ class Programs:
             return
         if self._guess and words[0].expansions:
             values = likely_values(words[0], self._effects)
-            if len(values) <= _MOST_GUESSES and all(UNKNOWN not in value and value.strip() for value in values):
+            if len(values) <= _MAX_GUESSES and all(UNKNOWN not in value and value.strip() for value in values):
                 if len(self._effects.commands) > MAX_COMMANDS:
-                    raise Unreadable(INVOLVED)
+                    raise Unreadable(TOO_COMPLEX)
                 for value in values:
                     self.run([*map(Word, value.split() if words[0].splits else [value]), *words[1:]], stdin)
                 return
@@ -69,7 +93,7 @@ class Programs:
             return
         self._depth += 1
         if self._depth > MAX_DEPTH:
-            raise Unreadable("the command is nested too deeply; split it up")
+            raise Unreadable(TOO_DEEP)
         self._effects.commands.append(self._follow(Command(words, place=self.place, stdin=stdin), stdin))
         self._depth -= 1
 
@@ -98,9 +122,7 @@ class Programs:
             self._effects.unknown = COMPUTED
 
     def _follow(self, command: Command, stdin: Word | None) -> Command:
-        name, arguments = command.family, command.words[1:]
-        if arguments and (longer := f"{name} {arguments[0].text}") in LAUNCHERS:
-            name, arguments = longer, arguments[1:]
+        name, arguments = name_and_arguments(command)
         wraps = False
         if name in WRAPPERS or name in LAUNCHERS:
             wraps = self._wrapper(name, arguments, stdin) and name in WRAPPERS
@@ -136,8 +158,7 @@ class Programs:
             return False
         self._effects.writes |= name == "time" and bool(options.keys() & {"o", "output"})
         self._effects.reads_input |= name == "xargs" and bool(options.keys() & {"a", "arg-file"})
-        inline = ("S", "split-string") if name == "env" else ("c", "command", "call") * (name in _TAKE_A_LINE)
-        if line := next((options[key] for key in inline if key in options), None):
+        if line := next((options[key] for key in _OPTIONS_WITH_A_LINE.get(name, ()) if key in options), None):
             line = ANY_WORDS if name == "env" and _NOT_AS_IN_ENV.search(line.text) else line
             self._line([Word("env"), line, *rest] if name == "env" else [line, *rest])
             return True
@@ -175,7 +196,7 @@ class Programs:
             for index, word in enumerate(arguments[:8]):
                 if module := re.fullmatch(r"-[bBdEIOqsSu]*m(.*)", word.text):
                     options, rest = split(arguments[:index], syntax)
-                    words = [Word(module[1])] * bool(module[1]) + arguments[index + 1 :]
+                    words = ([Word(module[1])] if module[1] else []) + arguments[index + 1 :]
                     if words and not rest and "c" not in dict(options):
                         self._effects.unknown = self._effects.unknown if words[0].known else COMPUTED
                         return command._replace(alias=Command(words, place=command.place))
@@ -208,7 +229,7 @@ class Programs:
         self._effects.redefines |= any(word.splits and word.text[0] in "-\0" for word in arguments[1:])
         words = iter(arguments)
         for word in words:
-            if word.text in ("-exec", "-execdir", "-ok", "-okdir"):
+            if word.text in FIND_RUNS:
                 inner: list[Word] = []
                 for part in words:
                     if part.text == ";" or (part.text == "+" and inner and inner[-1].text == "./" + UNKNOWN):
@@ -242,10 +263,8 @@ class Programs:
             self._line(split(rest[2:], GIT)[1])
         for index, text in enumerate(texts):
             option, equals, value = text.partition("=")
-            if option in ("--exec", "--upload-pack", "--receive-pack", "--extcmd") or (texts[0], text) == (
-                "rebase",
-                "-x",
-            ):
+            is_rebase_exec = texts[0] == "rebase" and text == "-x"
+            if is_rebase_exec or option in ("--exec", "--upload-pack", "--receive-pack", "--extcmd"):
                 self._line([Word(value)] if equals else rest[index + 1 : index + 2])
             self._effects.writes |= option == "--output"
 

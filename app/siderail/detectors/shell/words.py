@@ -9,11 +9,13 @@ from tree_sitter import Node
 UNKNOWN = "\0"
 """Stands in a word for what is known only when the line runs."""
 RETURN = "\ue000"
-"""Stands for the CR of a CRLF, which is a letter to bash and a space to the grammar."""
-BROKEN = "the command does not parse as bash; check its quotes and brackets, or write it more plainly"
+"""Stands for the CR of a CRLF, which is part of a word to bash and a space to the grammar."""
+UNPARSABLE = "the command does not parse as bash; check its quotes and brackets, or write it more plainly"
 SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
+BRACE_RANGE = re.compile(r"\{\w++\.\.\w++(?:\.\.\d++)?\}")
 
-INVOLVED = "the command is too involved to check; split it up"
+TOO_DEEP = "the command is nested too deeply; split it up"
+TOO_COMPLEX = "the command is too involved to check; split it up"
 COMPUTED = "a command is computed when the line runs"
 
 _SYSTEM = re.compile(r"(?:/usr(?:/local)?|/opt/homebrew)?/s?bin/(?=[^/]+\Z)")
@@ -34,7 +36,7 @@ class Word(NamedTuple):
     spelling: str = ""
     """As a path, where that differs: with its braces, or as the pipe that `<(…)` stands for."""
     variables: tuple[str, ...] = ()
-    """Those that it reads."""
+    """The variables that it reads."""
     expansions: tuple[str, ...] = ()
     """What each `UNKNOWN` was written as, such as `$HOME`."""
 
@@ -45,7 +47,7 @@ class Word(NamedTuple):
 
 ANY_WORDS = Word(UNKNOWN, splits=True)
 Place = tuple[tuple[int, Node], ...]
-"""A node with the number of its script, after those of the scripts around it."""
+"""Where something stands in a line: a script's number and a node in it, for each level of nesting such as `sh -c`."""
 
 
 class Command(NamedTuple):
@@ -91,7 +93,7 @@ class Effects:
     reads_input: bool = False
     """A file or a text is redirected into something."""
     variables: dict[str, list[tuple[Word, Place]]] = field(default_factory=dict)
-    """Those that it sets, with each value that it gives them."""
+    """The variables that the line sets, each with all its values."""
     functions: set[str] = field(default_factory=set)
     guesses: int = 0
     """How many values of its variables have been followed, which is limited."""
@@ -132,15 +134,14 @@ def word(nodes: list[Node]) -> Word:
             text += _ESCAPE.sub(r"\1", source(node))
             bare += _ESCAPE.sub("", source(node))
     text = text.removesuffix(RETURN)
-    braced, is_glob = (
-        bare.partition("{")[2].rpartition("}")[0],
-        "*" in bare or "?" in bare or "]" in bare.partition("[")[2],
-    )
+    braced = bare.partition("{")[2].rpartition("}")[0]
+    is_glob = "*" in bare or "?" in bare or "]" in bare.partition("[")[2]
     variables = tuple(name for node in nodes for name in _VARIABLE.findall(source(node))) if UNKNOWN in text else ()
     if "," in braced or ".." in braced:
         return Word(text.partition("{")[0] + UNKNOWN, True, is_glob, text, variables, tuple(expansions))
-    is_pipe = len(nodes) == 1 and nodes[0].type == "process_substitution"
-    return Word(text, splits, is_glob, "/dev/fd/0" * is_pipe, variables * (not is_pipe), tuple(expansions))
+    if len(nodes) == 1 and nodes[0].type == "process_substitution":
+        return Word(text, splits, is_glob, "/dev/fd/0", (), tuple(expansions))
+    return Word(text, splits, is_glob, "", variables, tuple(expansions))
 
 
 def _in_quotes(node: Node) -> str:

@@ -81,7 +81,12 @@ def _code(text: str, tokens: list[Any]) -> str:
     pieces, end = [], 0
     for token in tokens:
         written = text[token.start : token.end + 1]
-        pieces += [" " * (token.start > end), "'" if _QUOTED.search(written) else written * (token.start >= end)]
+        if token.start > end:
+            pieces.append(" ")
+        if _QUOTED.search(written):
+            pieces.append("'")
+        elif token.start >= end:  # some tokens overlap the one before
+            pieces.append(written)
         end = token.end + 1
     return "".join(pieces)
 

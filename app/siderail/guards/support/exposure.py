@@ -20,7 +20,7 @@ Test = Callable[[Check], bool]
 
 _MAP = "exposure"
 _EXPOSED = "exposed"
-_MOST_LINKS = 500
+_MAX_LINKS = 500
 _LOCAL_TOOLS = ("none", "list", "read", "search")
 _NOT_OWN = "a temporary program that the session did not write"
 
@@ -45,26 +45,26 @@ class Exposure:
         """What the scripts that the call runs would do, and what fails only because of outside content."""
         requests = assessment.requests if "new_host" in tightened else []
         scripts = {self._key("script", key): subject for key, subject in assessment.scripts_run.items()}
-        excuses = [(request, list(self._excuses(request))) for request in requests]
-        strangers = {
+        trust = [(request, list(self._trust_keys(request))) for request in requests]
+        temporary = {
             self._key("scratch", entry): subject
             for entry, subject in assessment.scratch_run.items()
             if entry not in assessment.scratch_written
         }
-        wanted = [*scripts, *strangers, *(key for _, keys in excuses for key in keys)]
+        wanted = [*scripts, *temporary, *(key for _, keys in trust for key in keys)]
         suspects = [finding for finding in assessment.findings if finding.effect in tightened]
-        noted = await self._lookup(wanted + [_EXPOSED] * bool(suspects or requests or scripts))
+        noted = await self._lookup([*wanted, _EXPOSED] if suspects or requests or scripts else wanted)
         in_scripts = [
             through_script(subject, Finding(*finding))
             for key, subject in scripts.items()
             for finding in json.loads(noted.get(key, "[]"))
         ]
-        in_scripts += [Finding("unknown", subject, _NOT_OWN) for key, subject in strangers.items() if key not in noted]
+        in_scripts += [Finding("unknown", subject, _NOT_OWN) for key, subject in temporary.items() if key not in noted]
         suspects += [finding for finding in in_scripts if finding.effect in tightened]
-        suspects += [Finding("new_host", request.subject) for request, keys in excuses if noted.keys().isdisjoint(keys)]
+        suspects += [Finding("new_host", request.subject) for request, keys in trust if noted.keys().isdisjoint(keys)]
         return in_scripts, suspects if _EXPOSED in noted else []
 
-    def _excuses(self, request: Request) -> Iterator[str]:
+    def _trust_keys(self, request: Request) -> Iterator[str]:
         """The user named the host, a search gave the very address, or it is a plain page of a host already read."""
         yield self._key("named", request.host)
         yield self._key("found", _page(request.url))
@@ -124,7 +124,7 @@ class Exposure:
 
 
 def _links(texts: Iterable[str]) -> Iterator[str]:
-    return islice((_page(found[0]) for text in texts for found in URL.finditer(text)), _MOST_LINKS)
+    return islice((_page(found[0]) for text in texts for found in URL.finditer(text)), _MAX_LINKS)
 
 
 def _page(url: str) -> str:
