@@ -125,3 +125,11 @@ def test_any_json_can_be_read_and_rewritten():
         for part in formats.parts(chat):
             if part.value:
                 assert formats.value_at(formats.with_values(chat, {part.path: "new"}), part.path) == "new"
+
+
+def test_a_turn_starts_with_a_reply_and_a_prefill_starts_none():
+    user, reply = {"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}
+    call, result = {"type": "function_call", "call_id": "c"}, {"type": "function_call_output", "call_id": "c"}
+    chat = [user, reply, call, result, reply, user, reply]
+    assert formats.replies(chat) == [range(1, 3), range(4, 5), range(6, 7)]
+    assert formats.turns(chat) == [range(1), range(1, 4), range(4, 7)]

@@ -6,7 +6,6 @@ same in later requests. The outcome after a turn is cached, and the next request
 
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from itertools import pairwise
 from typing import Any
 
 from siderail import formats, jsonio
@@ -52,7 +51,7 @@ class Replay:
         self._is_cacheable = checker.scope is not None
 
     async def checked(self) -> list[Message]:
-        turns = _turns(self._messages)
+        turns = formats.turns(self._messages)
         keys, sizes = self._keys(turns)
         for number in range(await self._resume(keys[:-1]), len(turns)):
             if number < len(turns) - 1:
@@ -145,12 +144,3 @@ class Replay:
     def _ends_history(self, result: formats.Part) -> bool:
         later = formats.parts(self._messages[int(result.path[0]) + 1 :])
         return all(part.role != "user" for part in later)
-
-
-def _turns(messages: list[Message]) -> list[range]:
-    """A turn is a reply and what follows it. A reply at the very end is one for the model to continue, and no turn."""
-    replies = [formats.role_of(message) == "assistant" for message in messages]
-    while replies and replies[-1]:
-        replies.pop()
-    starts = [index for index in range(1, len(replies)) if replies[index] and not replies[index - 1]]
-    return [range(start, stop) for start, stop in pairwise([0, *starts, len(messages)])]

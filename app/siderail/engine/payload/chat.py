@@ -25,12 +25,12 @@ def is_chat(payload: Any, position: Position) -> bool:
 def select(document: Document, position: Position, roles: Collection[Role] | None, scope: Scope) -> list[int]:
     """The nodes of the messages, or of their blocks, that these roles wrote. An unknown role is always selected."""
     messages = document.children[ROOT]
-    if scope == "turn":
-        replies = [node for node in messages if role_of(document.values[node]) == "assistant"]
-        if position == "output":  # in the Responses API, a reply's tool calls follow its message
-            replies = [node for node in replies if "role" in document.values[node]] or replies[:1]
-        if replies:
-            messages = range(replies[-1] + (position == "input"), messages.stop)
+    if scope == "turn" and (replies := formats.replies(chat := document.values[ROOT])):
+        if position == "input":
+            messages = messages[replies[-1].stop :]
+        else:  # from the last message with a role: in the Responses API, a reply's tool calls follow it
+            with_role = (index for reply in replies for index in reply if "role" in chat[index])
+            messages = messages[max(with_role, default=replies[0].start) :]
     return [
         node
         for message in messages

@@ -28,36 +28,32 @@ async def without_blocked(guard: Guard, check: Check, outcome: Outcome, inspect:
         again = await other.outcome_of(inspect, guard, other)
         return again is None or again.passed
 
-    async def culprits(indexes: list[int]) -> list[int]:
+    async def failing(indexes: list[int]) -> list[int]:
         """By bisection, for a guard that does not locate text."""
         if not indexes or await passes([check.payload[index] for index in indexes]):
             return []
         half = len(indexes) // 2
-        return [*await culprits(indexes[:half]), *await culprits(indexes[half:])] if half else indexes
+        return [*await failing(indexes[:half]), *await failing(indexes[half:])] if half else indexes
 
     if not (earlier := await check.compute(_earlier, check.payload)):
         return NOTHING
     if outcome.spans:
         payload = await check.compute(_without_spans, outcome.check or check, outcome, set(earlier))
     elif await passes(check.payload[earlier[-1] + 1 :]):
-        payload = await check.compute(_without_messages, check.payload, set(await culprits(earlier)))
+        payload = await check.compute(_without_messages, check.payload, set(await failing(earlier)))
     else:
         return NOTHING
     return payload if payload is not NOTHING and await passes(payload) else NOTHING
 
 
 def _earlier(messages: list[Any]) -> list[int]:
-    """The indexes of the messages before the current turn. A reply at the very end is one that the model continues."""
-    roles = [formats.role_of(message) for message in messages]
-    while roles and roles[-1] == "assistant":
-        roles.pop()
-    while roles and roles[-1] != "assistant":
-        roles.pop()
-    return [index for index, role in enumerate(roles) if role != "system"]
+    """The indexes of the messages up to the last reply that was answered, except the system prompt."""
+    end = replies[-1].stop if (replies := formats.answered_replies(messages)) else 0
+    return [index for index in range(end) if formats.role_of(messages[index]) != "system"]
 
 
 def _without_spans(check: Check, outcome: Outcome, earlier: set[int]) -> Any:
-    """Each text goes whole: with only its finding removed, a refused request could be made again in two turns."""
+    """Withholds each whole text: with only its finding removed, a refused request could be made again in two turns."""
     document = check.document
     places = dict.fromkeys(span[:2] for span in outcome.spans)
     if any(document.names[document.tops[node]] not in earlier for node, _ in places):
