@@ -7,6 +7,7 @@ import textwrap
 import pytest
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 
+from siderail.guards import TYPES, guard_class
 from tests.support.collector import Receiver, attributes
 from tests.support.programs import Redis
 from tests.support.sidecar import REVIEWER, cli, eventually, serve
@@ -187,6 +188,24 @@ def test_from_shadow_to_enforcement(tmp_path):
     gates = "--min-recall", 1, "--max-false-positives", 0
     measured = cli("eval", tmp_path / "marked.jsonl", "--policy", sidecar.policies / "shop.yaml", *gates)
     assert measured.returncode == 0, measured.stdout + measured.stderr
+
+
+def test_the_exception_for_a_doubtful_destination_loads_and_lets_the_call_through(tmp_path):
+    origin = "guards:\n  - {name: known, type: origin, from: [input]}\n"
+    with serve(tmp_path, {"base": origin, "shop": "extends: base\n"}) as sidecar:
+        id_ = sidecar.check({"to": EMAIL}, "tool_call", policy="shop", session="s")["id"]
+        explanation = cli("explain", id_, SIDERAIL_URL=sidecar.url, SIDERAIL_REVIEWER_TOKEN=REVIEWER).stdout
+    exception, case = re.findall(r"^  - name:.*\n(?:    .*\n)+", explanation, re.MULTILINE)
+    (sidecar.policies / "shop.yaml").write_text(f"extends: base\nguards:\n{exception}")
+    (sidecar.policies / "shop.test.yaml").write_text(f"tests:\n{case}")
+    assert "1 passed" in cli("test", sidecar.policies).stdout
+
+
+@pytest.mark.parametrize("type_", TYPES)
+def test_explain_suggests_only_a_key_that_the_type_has(type_):
+    guard = guard_class(type_)
+    assert (guard.exception_list or ["when"])[0] in guard.model_fields
+    assert guard.exception_list or "allow" not in guard.model_fields
 
 
 def test_under_the_default_policy_explain_prints_a_test_that_can_pass_and_names_the_guard_that_mattered(tmp_path):

@@ -67,6 +67,8 @@ class Guard(Options):
     """It may import the folder's Python files, which are then part of the policy's revision."""
     ignores: ClassVar[tuple[str, ...]] = ()
     """Which of `fields`, `roles`, `scope` and `window` mean nothing to it, and so are refused."""
+    exception_list: ClassVar[tuple[str, str] | None] = None
+    """For `siderail explain`: the key that lists exceptions, and what an item is. Without one, it suggests `when`."""
 
     name: Name
     """Names the guard in verdicts, spans and metrics. Named like an inherited guard, it replaces that one."""

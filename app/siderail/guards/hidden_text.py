@@ -4,11 +4,13 @@ from siderail.detectors.hidden_text.detector import HiddenTextDetector
 from siderail.detectors.scan.allow_list import AllowList
 from siderail.engine.check import Check
 from siderail.engine.outcome import Outcome
-from siderail.guards.base.scanning import Allowed, ScanningGuard, allow_list
+from siderail.guards.base.scanning import ALLOWED_TEXT, Allowed, ScanningGuard, allow_list
 
 
 class HiddenText(ScanningGuard):
     """Fails on characters that hide text from a person, such as tag characters and direction overrides."""
+
+    exception_list = ALLOWED_TEXT
 
     placeholder: str | None = ""
     """What a mask leaves in their place. By default nothing."""

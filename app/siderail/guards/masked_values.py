@@ -11,7 +11,7 @@ from siderail.detectors.text.regex import Regex, Subject
 from siderail.engine.check import Check
 from siderail.engine.guard import Guard
 from siderail.engine.outcome import PASSED, Outcome
-from siderail.guards.base.scanning import Allowed, allowed_passages
+from siderail.guards.base.scanning import ALLOWED_TEXT, Allowed, allowed_passages
 from siderail.guards.placeholders.partial import PARTIAL_MASK
 from siderail.guards.placeholders.spelling import Mentions
 
@@ -25,6 +25,7 @@ class MaskedValues(Guard):
     """Fails where a call holds one of the policy's masks, or a placeholder that was not restored."""
 
     default_positions: ClassVar[tuple[Position, ...]] = ("tool_call",)
+    exception_list = ALLOWED_TEXT
 
     allow: list[Allowed] = []
     """Texts, in any letter case, and `{pattern: ...}` items. A mask inside a passage that one matches is excused."""

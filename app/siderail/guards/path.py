@@ -17,6 +17,8 @@ from siderail.guards.support.shell_lines import effects_of
 class Path(ArgumentGuard):
     """Fails where a normalised path lies outside `within` or matches `deny`."""
 
+    exception_list = "within", "THE FOLDER"
+
     within: Some[Text] | None = None
     """The folders that a path may lead into. `.` is the workspace."""
     deny: Some[Text] | None = None

@@ -11,7 +11,7 @@ from siderail.engine.options import did_you_mean
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.payload.selection import NodeSpan, Selection
 from siderail.guards.base.models import ModelName, merged
-from siderail.guards.base.scanning import Allowed, Pattern, allow_list
+from siderail.guards.base.scanning import ALLOWED_TEXT, Allowed, Pattern, allow_list
 from siderail.guards.placeholders.reversible import ReversibleGuard
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ class Pii(ReversibleGuard):
     """Fails on personal data."""
 
     finds_private_values: ClassVar[bool] = True
+    exception_list = ALLOWED_TEXT
 
     patterns: dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")], Pattern] = {}
     """Kinds of your own, each with its regular expression."""

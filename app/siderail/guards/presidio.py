@@ -20,7 +20,7 @@ from siderail.engine.outcome import Outcome, found
 from siderail.engine.payload.selection import NodeSpan, Selection
 from siderail.errors import CannotCheck
 from siderail.guards.base.endpoint import Endpoint, Url, WindowChars
-from siderail.guards.base.scanning import Allowed, ScanningGuard, allow_list
+from siderail.guards.base.scanning import ALLOWED_TEXT, Allowed, ScanningGuard, allow_list
 from siderail.guards.support.windows import start
 from siderail.services.presidio import Entity, LibraryAnalyzer, Query, RestAnalyzer
 from siderail.services.windows import ask_each, overlap, windows
@@ -38,6 +38,7 @@ class Presidio(Endpoint, ScanningGuard):
 
     finds_private_values: ClassVar[bool] = True
     default_timeout: ClassVar[float | None] = SERVICE_TIMEOUT
+    exception_list = ALLOWED_TEXT
 
     url: Url | None = None
     """What precedes the analyzer's `/analyze`. Without it, the package `presidio-analyzer` runs in this process."""

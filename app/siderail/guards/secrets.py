@@ -11,13 +11,14 @@ from siderail.engine.payload.document import Document
 from siderail.engine.payload.embedded import Members
 from siderail.engine.payload.rewrite import Rewrite
 from siderail.engine.payload.selection import NodeSpan, Selection
-from siderail.guards.base.scanning import Allowed, ScanningGuard, allow_list
+from siderail.guards.base.scanning import ALLOWED_TEXT, Allowed, ScanningGuard, allow_list
 
 
 class Secrets(ScanningGuard):
     """Fails on tokens, private keys, passwords, and any value below a key with a secret's name."""
 
     finds_private_values: ClassVar[bool] = True
+    exception_list = ALLOWED_TEXT
 
     allow: list[Allowed] = []
     """Exact values, and `{pattern: ...}` items, that are not findings."""

@@ -22,6 +22,8 @@ def _is_open_ended(entry: str) -> str:
 class Shell(ArgumentGuard):
     """Fails where any command in a line of bash is not allowed, or cannot be known before it runs."""
 
+    exception_list = "allow", "THE COMMAND AND ITS SUBCOMMAND"
+
     allow: Some[Entry] | None = None
     """The only commands that may run, each with any subcommands, such as `git status`. No file may be redirected to."""
     deny: Some[Annotated[Entry, AfterValidator(_is_open_ended)]] | None = None

@@ -29,6 +29,8 @@ _HIDDEN_IN_SELECT = {"update": " (a row lock counts as one)", "create": " (SELEC
 class Sql(ArgumentGuard):
     """Fails where any statement, a nested one too, is of a kind or touches a table that is not allowed."""
 
+    exception_list = "tables", "THE TABLE"
+
     allow: Some[Annotated[Kind, BeforeValidator(_lower)]] = ["select"]
     """The kinds of statement that may run."""
     tables: Some[Text] | None = None

@@ -16,6 +16,7 @@ class Tool(Guard):
 
     default_positions: ClassVar[tuple[Position, ...]] = ("tool_call",)
     ignores: ClassVar[tuple[str, ...]] = ("fields", "roles", "scope", "window")
+    exception_list = "allow", "THE TOOL"
 
     allow: Some[Text] | None = None
     """Globs of the only tools that pass."""

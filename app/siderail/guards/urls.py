@@ -24,6 +24,8 @@ _DOTTED = re.compile(r"[^\s@/]+\.[^\s@.]+(?:/\S*)?")
 class Urls(ScanningGuard):
     """Fails where a URL's parsed host is not allowed. A mask removes the link or image, and a link's words stay."""
 
+    exception_list = "allow", "THE HOST"
+
     allow: list[Text] | None = None
     """The only hosts that may be linked: `example.com`, `*.example.com` or `10.0.0.0/8`. An empty list allows none."""
     deny: Some[Text] | None = None

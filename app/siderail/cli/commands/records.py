@@ -25,7 +25,7 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="A verdict's id, or a whol
 @app.command()
 def explain(id_: Id, url: Url = None, state: State = None) -> None:
     """Say which guard decided a check and why, and print the exception and the test that would let it through."""
-    from siderail.telemetry.record.explanation import explain
+    from siderail.cli.explanation import explain
 
     source = _source(url, state)
     entry = _entry(source, id_)

@@ -13,13 +13,14 @@ from siderail.engine.options import Some, Text
 from siderail.engine.outcome import Outcome, found
 from siderail.engine.payload.selection import Selection
 from siderail.guards.base.models import ModelGuard, locate, merged
-from siderail.guards.base.scanning import Allowed, allowed_passages
+from siderail.guards.base.scanning import ALLOWED_TEXT, Allowed, allowed_passages
 from siderail.models.classifier import Classifier
 
 
 class ClassifyingGuard(ModelGuard):
     can_mask: ClassVar[bool] = True
     kind: ClassVar[str]
+    exception_list = ALLOWED_TEXT
     """Of its findings."""
     by_sentence: ClassVar[bool]
 

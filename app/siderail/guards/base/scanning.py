@@ -36,6 +36,7 @@ def _form(entry: Any) -> str:
 
 
 Allowed = Annotated[Annotated[Text, Tag("(value)")] | Annotated[AllowPattern, Tag("(pattern)")], Discriminator(_form)]
+ALLOWED_TEXT = "allow", "THE EXACT TEXT THAT IS FINE"
 
 
 def _split(entries: Sequence[Allowed]) -> tuple[list[str], list[str]]:
@@ -82,6 +83,8 @@ class PassageGuard(ScanningGuard):
 
     `pii` and `secrets` take whole values only: a pattern such as `.*@example.com` must not excuse a card before it.
     """
+
+    exception_list = ALLOWED_TEXT
 
     allow: list[Allowed] = []
     """Texts, in any letter case, and `{pattern: ...}` items. A finding inside a passage that one matches is excused."""

@@ -2,6 +2,8 @@
 
 import json
 
+from siderail.engine.guard import Guard
+from siderail.guards import TYPES, guard_class
 from siderail.telemetry.record import entries
 from siderail.telemetry.record.entries import CHECKS, Entry
 
@@ -17,30 +19,19 @@ _ACTIONS = {
     "none": ("let it pass", "would have let it pass"),
 }
 _CONDITION = '"!has(context.exempt)"  # or any condition on args, tool or context that tells such a case apart'
-_TEXT = "allow", "THE EXACT TEXT THAT IS FINE"
-_LISTS = {
-    "shell": ("allow", "THE COMMAND AND ITS SUBCOMMAND"),
-    "sql": ("tables", "THE TABLE"),
-    "path": ("within", "THE FOLDER"),
-    "urls": ("allow", "THE HOST"),
-    "origin": ("allow", "THE DESTINATION"),
-    **dict.fromkeys(
-        ("pii", "secrets", "regex", "classifier", "prompt_injection", "references", "hidden_text", "masked_values"),
-        _TEXT,
-    ),
-}
-"""By type, the list that takes an exception and what goes into it. Other types are excepted with `when`."""
 
 
 def explain(entry: Entry, sample: Entry | None = None) -> str:
     if entry["event"] not in CHECKS:
         return f"This is no check, but the event `{entry['event']}`:\n{json.dumps(entry, indent=2)}"
     flagged = entries.flagged(entry)
-    lines = [_headline(entry), "", *map(_said, flagged)] if flagged else [_headline(entry), "", "No guard objected."]
+    lines = (
+        [_headline(entry), "", *map(_describe, flagged)] if flagged else [_headline(entry), "", "No guard objected."]
+    )
     if passed := [result["name"] for result in entry["results"] if result not in flagged]:
         lines.append(f"Passed: {', '.join(passed)}.")
     if deciding := _deciding(flagged):
-        lines += ["", *_way_through(entry, deciding, sample)]
+        lines += ["", *_exception_and_test(entry, deciding, sample)]
     return "\n".join(lines)
 
 
@@ -56,8 +47,8 @@ def _headline(entry: Entry) -> str:
     return "\n".join([f"Check {entry['id']} was {outcome}.", *(row.replace("\n", "\\n") for row in rows)])
 
 
-def _said(result: Entry) -> str:
-    about = ", ".join(filter(None, [result["type"], result["source"], "a floor" * result["floor"]]))
+def _describe(result: Entry) -> str:
+    about = ", ".join(filter(None, [result["type"], result["source"], result["floor"] and "a floor"]))
     did = _ACTIONS[result["action_taken"]][not result["enforced"]]
     why = [result["message"]]
     if result["findings"]:
@@ -78,14 +69,15 @@ def _deciding(flagged: list[Entry]) -> Entry | None:
     return max(flagged, key=weight, default=None)
 
 
-def _way_through(entry: Entry, result: Entry, sample: Entry | None) -> list[str]:
+def _exception_and_test(entry: Entry, result: Entry, sample: Entry | None) -> list[str]:
     name, file = result["name"], f"{entry['policy']}.yaml"
     if result["errored"]:
         return [
-            f"This was no finding, so it needs no exception: mend the cause ({result['cause']}). To let checks through",
+            f"This was no finding, so it needs no exception: fix the cause ({result['cause']}). To let checks through",
             f"while `{name}` cannot run, give it `on_error: allow`.",
         ]
-    key, item = _LISTS.get(result["type"], ("when", ""))
+    guard = guard_class(result["type"]) if result["type"] in TYPES else Guard  # a newer sidecar may have more
+    key, item = guard.exception_list or ("when", "")
     value = f"[{json.dumps(item)}]" if item else _CONDITION
     source = result["source"] or file
     defined_in = source.rpartition(":")[0] or source
@@ -104,19 +96,18 @@ def _way_through(entry: Entry, result: Entry, sample: Entry | None) -> list[str]
             f"  - name: {name}",
             f"    {change}",
         ]
-    if result["type"] in ("shell", "sql", "path", "urls"):
+    if item and "deny" in guard.model_fields:
         exception += [
             "",
             "That extends a list of what is allowed. If a `deny` entry matched, narrow that entry instead.",
         ]
+    context = (sample and sample["context"]) or {}
     case = {
         "position": entry["position"],
         "tool": entry["tool"],
-        "context": sample["context"] if sample else None if item else {"exempt": True},
+        "context": context if item else {**context, "exempt": True},
         "payload": sample["payload"] if sample else "THE PAYLOAD, WHICH THE RECORD DOES NOT HOLD",
     }
-    if sample and not item:
-        case["context"] = {**(sample["context"] or {}), "exempt": True}
     return [
         *exception,
         "",
