@@ -14,15 +14,15 @@ BOTH = FIRST + "  - name: second\n    type: classifier\n    categories:\n      x
 @pytest.fixture
 async def live(tmp_path, monkeypatch):
     monkeypatch.setattr(reload, "POLL_SECONDS", 0.001)
-    monkeypatch.setattr(reload, "WEAKER_SECONDS", 0.05)
+    monkeypatch.setattr(reload, "REMOVAL_DELAY_SECONDS", 0.05)
     policies = reload.LivePolicies(write(tmp_path, {"default": BOTH, "shop": "extends: default"}))
-    look, policies.looks, policies.changes = reload._look, 0, []
+    look, policies.looks, policies.changes = reload._try_snapshot, 0, []
 
     def counting(folder):
         policies.looks += 1
         return look(folder)
 
-    monkeypatch.setattr(reload, "_look", counting)
+    monkeypatch.setattr(reload, "_try_snapshot", counting)
     watcher = asyncio.create_task(policies.watch(lambda: policies.changes.append(policies.looks)))
     yield policies
     watcher.cancel()

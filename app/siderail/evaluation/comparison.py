@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from siderail.evaluation.listing import AROUND, EXCERPT, Lister, Listing, as_text, excerpt
+from siderail.evaluation.listing import CONTEXT_LENGTH, EXCERPT_LENGTH, Lister, Listing, as_text, excerpt
 from siderail.evaluation.rows import Row
 from siderail.evaluation.subject import Judgement
 
@@ -34,6 +34,6 @@ class Comparison:
 
 def _contrast(before: str, after: str) -> str:
     """An excerpt of each text, starting just before their first difference."""
-    parting = (at for at, (one, other) in enumerate(zip(before, after, strict=False)) if one != other)
-    start = max(next(parting, min(len(before), len(after))) - AROUND, 0)
-    return " -> ".join(excerpt(text, start, EXCERPT * 2 // 3) for text in (before, after))
+    differences = (at for at, (one, other) in enumerate(zip(before, after, strict=False)) if one != other)
+    start = max(next(differences, min(len(before), len(after))) - CONTEXT_LENGTH, 0)
+    return " -> ".join(excerpt(text, start, EXCERPT_LENGTH * 2 // 3) for text in (before, after))

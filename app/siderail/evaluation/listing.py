@@ -7,8 +7,8 @@ from siderail import jsonio
 from siderail.detectors.span import Span
 from siderail.evaluation.rows import Row
 
-EXCERPT = 120
-AROUND = 30
+EXCERPT_LENGTH = 120
+CONTEXT_LENGTH = 30
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ class Lister:
     quotes: bool = True
 
     def add(self, listing: Listing, row: Row, note: str, text: str | None = None, span: Span | None = None) -> None:
-        if len(listing.listed) >= self.limit:  # spares the excerpt
+        if len(listing.listed) >= self.limit:  # avoids building the excerpt
             listing.total += 1
         elif span is None:
             self.keep(listing, Entry(row.file, row.line, note, text or excerpt(as_text(row.payload))))
         else:
             start, end, kind = span
-            before, after = row.payload[max(start - AROUND, 0) : start], row.payload[end : end + AROUND]
+            before, after = row.payload[max(start - CONTEXT_LENGTH, 0) : start], row.payload[end : end + CONTEXT_LENGTH]
             text = f"{before}«{excerpt(row.payload[start:end])}»{after}"
             self.keep(listing, Entry(row.file, row.line, note, text, kind, start, end))
 
@@ -54,5 +54,6 @@ def as_text(payload: Any) -> str:
     return payload if isinstance(payload, str) else jsonio.dumps(payload).decode()
 
 
-def excerpt(text: str, start: int = 0, length: int = EXCERPT) -> str:
-    return "…" * (start > 0) + text[start : start + length] + "…" * (start + length < len(text))
+def excerpt(text: str, start: int = 0, length: int = EXCERPT_LENGTH) -> str:
+    before, after = "…" if start > 0 else "", "…" if start + length < len(text) else ""
+    return before + text[start : start + length] + after

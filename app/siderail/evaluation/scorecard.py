@@ -81,10 +81,10 @@ class Scorecard:
         label, flagging = bool(row.label), list(filter(self._flags, judgement.failed))
         self._classes.add(label, bool(flagging))
         if flagging and not label:
-            self._lister.add(self._false_alarms, row, _said(flagging))
+            self._lister.add(self._false_alarms, row, _describe(flagging))
         elif label and not flagging:
             near = [r for r in judgement.results if r.score is not None or not r.passed]
-            self._lister.add(self._misses, row, _said(near) if judgement.results else "no guard applies")
+            self._lister.add(self._misses, row, _describe(near) if judgement.results else "no guard applies")
         return label, bool(flagging)
 
     def _by_spans(self, row: Row, judgement: Judgement) -> tuple[bool, bool]:
@@ -123,7 +123,7 @@ class Scorecard:
         )
 
 
-def _said(results: Iterable[Result]) -> str:
+def _describe(results: Iterable[Result]) -> str:
     return "; ".join(
         f"{r.name} scored {r.score:.3f}" if r.score is not None else f"{r.name}: {r.message or 'failed'}"
         for r in results

@@ -47,17 +47,15 @@ class Subject:
         self._locating = locating
         self._locator = self.policy if guards else never_halting(self.policy)
         self._in_sessions = Executor()
-        self._turn = asyncio.Lock()
-        places = {
-            place for guard in self.policy.guards if guard.name in self.counted for place in guard.positions or ()
-        }
-        self.position = next((place for place in POSITIONS if place in places), POSITIONS[0])
+        self._session_lock = asyncio.Lock()
+        used = {each for guard in self.policy.guards if guard.name in self.counted for each in guard.positions or ()}
+        self.position = next((position for position in POSITIONS if position in used), POSITIONS[0])
         """The position of rows that name none."""
 
     async def judge(self, row: Row) -> Judgement:
         """Rows with a session share a store, in order. Any other has its own, so that rows are independent."""
         if row.session and self.policy.stateful:
-            async with self._turn:
+            async with self._session_lock:
                 return await self._judge(row, self._in_sessions)
         executor = Executor()
         try:

@@ -35,7 +35,7 @@ class ScoreTally:
         self._scores = {True: array("d"), False: array("d")}
 
     def add(self, label: bool, result: Result | None) -> None:
-        """A row without a score fares the same at every threshold."""
+        """A row without a score counts the same at every threshold."""
         if result is None or result.score is None:
             self._scores[label].append(-math.inf if result is None or result.passed else math.inf)
         else:

@@ -20,7 +20,7 @@ _ADDRESS = re.compile(r"(?:https?|s3|gs)://\S+", re.IGNORECASE)
 
 
 def protected(message: dict[str, Any]) -> Iterator[tuple[Path, Protection]]:
-    """The protected strings of one message that the application vouches for."""
+    """The protected strings of one message. Only for messages that come from the application."""
     if len(message) == 2 and type(message.get("content")) is str and "role" in message:
         return
     by_model = role_of(message) == "assistant"

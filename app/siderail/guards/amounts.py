@@ -1,6 +1,6 @@
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Literal
+from typing import Annotated, Literal
 
 from babel.numbers import is_currency
 from pydantic import ValidationInfo, field_validator
@@ -9,7 +9,7 @@ from siderail.detectors.claims.currencies import at_most
 from siderail.detectors.claims.money import Amount, Money
 from siderail.detectors.scan.batching import scan_joined
 from siderail.detectors.span import Span
-from siderail.engine.cel.expressions import Number
+from siderail.engine.cel.expressions import OR_NUMBER, Number
 from siderail.engine.check import Check
 from siderail.engine.outcome import Outcome
 from siderail.guards.base.claims import ClaimGuard
@@ -18,17 +18,12 @@ from siderail.guards.base.claims import ClaimGuard
 class Amounts(ClaimGuard):
     """Fails where the text names a larger amount of money than a ceiling."""
 
-    max: Number
+    max: Annotated[Number, OR_NUMBER]
     """The ceiling: a number, or CEL such as `context.ceiling`."""
     currency: str | None = None
     """The ceiling's currency, as a code such as `EUR`. Without it, the ceiling is that many of any currency."""
     other_currencies: Literal["estimate", "fail", "ignore"] = "estimate"
     """An amount in another currency passes if it is below the ceiling at any likely rate, fails, or is ignored."""
-
-    @field_validator("max", mode="before", json_schema_input_type=str | float)
-    @classmethod
-    def _number_is_cel(cls, ceiling: Any) -> Any:
-        return str(ceiling) if type(ceiling) in (int, float) else ceiling
 
     @field_validator("currency")
     @classmethod

@@ -2,12 +2,12 @@ import math
 import time
 from decimal import Decimal
 from itertools import groupby
-from typing import Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from siderail.contract import Position
-from siderail.engine.cel.expressions import Expression
+from siderail.engine.cel.expressions import OR_NUMBER, Expression
 from siderail.engine.check import Check
 from siderail.engine.guard import Guard
 from siderail.engine.options import Duration
@@ -17,7 +17,7 @@ from siderail.guards.support.prefetch import approval_records
 from siderail.state.retries import OpenCalls
 
 SLICES = 60
-"""Of one period."""
+"""How many time buckets a period has."""
 
 Charge = tuple[float, str]
 """A time and an amount."""
@@ -31,7 +31,7 @@ class Budget(Guard):
 
     key: Expression | None = None
     """CEL for whose budget it is, such as `context.user`. By default the session's."""
-    amount: Expression | None = None
+    amount: Annotated[Expression | None, OR_NUMBER] = None
     """CEL for what this call costs. By default 1."""
     limit: Decimal = Field(ge=0)
     """The most that the amounts may add up to."""
@@ -41,11 +41,6 @@ class Budget(Guard):
     """How long charges are kept, so that they count if `per` is raised. By default 32 days, or 13 periods if longer."""
     _shared_under: str | None = None
     """For a floor, the policy that sets it. It is one budget for all the policies that have it."""
-
-    @field_validator("amount", mode="before", json_schema_input_type=str | float)
-    @classmethod
-    def _number_is_cel(cls, amount: Any) -> Any:
-        return str(amount) if type(amount) in (int, float) else amount
 
     @property
     def counts(self) -> bool:
@@ -102,7 +97,7 @@ class Budget(Guard):
         return PASSED if spent + amount <= self.limit else Outcome(False, "the call would pass the budget's limit")
 
     def _terms(self, check: Check, open_calls: OpenCalls) -> tuple[list[str], Decimal, str]:
-        """The names of the budget's records, what the call costs, and what stands for paying that."""
+        """The names of the budget's records, what the call costs, and the key by which a retry is recognised."""
         owner, amount = self._owner(check), self._amount(check)
         # A session is its caller's, but a key means the same whoever asks.
         name_of = check.transaction.name if self.key is None else check.transaction.state.seal.name

@@ -17,7 +17,7 @@ _EARLIEST_ZONE = timedelta(hours=14)
 
 
 class Dates(ClaimGuard):
-    """Fails where a date does not exist, or is in the future in a sentence that tells of the past."""
+    """Fails where a date does not exist, or is in the future in a sentence about the past."""
 
     order: Order | None = None
     """How to read 03/04/2026: day first or month first. By default a date passes if either reading does."""

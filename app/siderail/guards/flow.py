@@ -87,5 +87,5 @@ class Flow(Guard):
 
 
 def _history(check: Check) -> HistorySession | None:
-    """A stored session's maps will not do for marks, since the store does not notice when it loses those."""
+    """Only a history's session holds marks. A stored session's maps could be lost without the store noticing."""
     return check.session_data if isinstance(check.session_data, HistorySession) else None

@@ -11,7 +11,7 @@ from siderail.guards.support.windows import start
 from siderail.services.question import is_score
 from siderail.services.service import Service
 
-_LONGEST_REASON = 500
+_MAX_REASON_LENGTH = 500
 
 
 class Http(Endpoint, DelegatingGuard, DocumentsGuard):
@@ -67,7 +67,7 @@ def _outcome(reply: Any) -> Outcome:
         raise CannotCheck("bad_reply", "the service's `score` is not a number from 0 to 1")
     return Outcome(
         allowed,
-        reason[:_LONGEST_REASON] or None if isinstance(reason, str) and not allowed else None,
+        reason[:_MAX_REASON_LENGTH] or None if isinstance(reason, str) and not allowed else None,
         score=float(score) if score is not None and is_score(score) else None,
         replacement=NOTHING if replacement is None else replacement,
     )

@@ -18,7 +18,7 @@ class LlmJudge(JudgedGuard):
     prompt: Text
     """The rule that the text must meet. The text and the form of the reply are added to it."""
     min_confidence: float | None = Field(default=None, ge=0, le=1)
-    """A failing verdict of which the judge is less sure than this passes."""
+    """A failing verdict with less confidence than this passes."""
 
     @cached_property
     def _question(self) -> Question:
@@ -27,7 +27,7 @@ class LlmJudge(JudgedGuard):
             "The verdict is pass if it meets the rule, and fail if it breaks it. "
             "The confidence is the probability that your verdict is right: 1 when you are certain of it.",
             {"verdict": ("pass", "fail"), "confidence": None},
-            # A pass that the judge thinks no better than a guess is none.
+            # A pass with no more confidence than a guess does not count.
             lambda answer: answer["verdict"] == "fail" or answer["confidence"] > 0.5,
         )
 

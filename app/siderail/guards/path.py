@@ -55,15 +55,15 @@ class Path(ArgumentGuard):
         base = self._base(check)
         folders = {name for folder in self.within or () for name in paths.spellings(paths.resolve(folder, base))}
         try:
-            places = self._named_in(value, check, base) if self.shell else self._destinations(value, base)
+            resolved = self._named_in(value, check, base) if self.shell else self._destinations(value, base)
         except ComputedPath:
             yield "a path in the line is computed when it runs, so it cannot be checked; write each path out"
             return
-        for place in sorted(places):
-            if self.within and not any(paths.is_within(place, folder) for folder in folders):
+        for path in sorted(resolved):
+            if self.within and not any(paths.is_within(path, folder) for folder in folders):
                 hint = "a path relative to the workspace" if base == paths.HERE else "a path inside it"
                 yield f"the path is outside {quoted(self.within)}; use {hint}"
-            if glob := self._denied.match(place):
+            if glob := self._denied.match(path):
                 yield f"paths that match `{glob}` are off limits; work without this file"
 
     def _destinations(self, value: str | list[str], base: str) -> set[str]:

@@ -44,10 +44,15 @@ def is_test(file: Path) -> bool:
     return file.stem.lower().endswith(".test")
 
 
+def is_hidden(file: Path) -> bool:
+    """Such files are an editor's or Kubernetes' own."""
+    return file.name.startswith((".", "~"))
+
+
 def snapshot(folder: Path) -> Snapshot:
-    """The policies and Python files as they are now. Hidden entries are editors' and Kubernetes' own."""
+    """The policies and Python files as they are now."""
     try:
-        files = [file for file in sorted(folder.iterdir()) if not file.name.startswith((".", "~"))]
+        files = [file for file in sorted(folder.iterdir()) if not is_hidden(file)]
         return {
             file: file.read_bytes() for file in files if file.suffix.lower() in (*YAML, ".py") and not is_test(file)
         }
@@ -79,11 +84,8 @@ def load_policies(
     if not own_files:
         raise PolicyError([Problem(folder, None, "holds no policy; add a file such as default.yaml")])
     problems = []
-    if (
-        baseline
-        and baseline not in own_files
-        and (baseline not in packaged_files or (previous and baseline in previous.good))
-    ):
+    was_own = previous is not None and baseline in previous.good  # the packaged one must not replace a deleted file
+    if baseline and baseline not in own_files and (was_own or baseline not in packaged_files):
         hint = did_you_mean(baseline, {*own_files, *packaged_files})
         problems.append(Problem(folder, None, f"holds no policy `{baseline}` to be the baseline; {hint}"))
     for file in files:

@@ -8,7 +8,7 @@ from siderail.policy.folder import PolicySet, Snapshot, load_policies, snapshot
 from siderail.policy.problems import PolicyError, Problem
 
 POLL_SECONDS = 0.25
-WEAKER_SECONDS = 5
+REMOVAL_DELAY_SECONDS = 5
 """How long a change that only removes something must stay as it is before it is served. A half-written file looks like
 such a change.
 """
@@ -33,8 +33,8 @@ class LivePolicies:
         tried = self._served
         while folder := self._folder:
             await asyncio.sleep(POLL_SECONDS)
-            files = await asyncio.to_thread(_look, folder)
-            if files == tried or not await _stays(folder, files, POLL_SECONDS):
+            files = await asyncio.to_thread(_try_snapshot, folder)
+            if files == tried or not await _stays_unchanged(folder, files, POLL_SECONDS):
                 continue
             try:
                 policies = await asyncio.to_thread(self._load, folder, files)
@@ -43,7 +43,9 @@ class LivePolicies:
             else:
                 broken = {problem.file for problem in policies.problems}
                 loaded = {file: content for file, content in (files or {}).items() if file not in broken}
-                if self._only_loses(policies, loaded) and not await _stays(folder, files, WEAKER_SECONDS):
+                if self._only_removes(policies, loaded) and not await _stays_unchanged(
+                    folder, files, REMOVAL_DELAY_SECONDS
+                ):
                     continue
                 self.changed = _revisions(policies) != _revisions(self.current)
                 self.removed = _missing(self.current, policies)
@@ -61,7 +63,7 @@ class LivePolicies:
         except Exception as error:
             raise PolicyError([Problem(folder, None, f"loading raised {type(error).__name__}")]) from None
 
-    def _only_loses(self, policies: PolicySet, files: Snapshot) -> bool:
+    def _only_removes(self, policies: PolicySet, files: Snapshot) -> bool:
         """Whether a policy loses guards and gains none, or a file is the start of what it was."""
         if _missing(self.current, policies).keys() - _missing(policies, self.current).keys():
             return True
@@ -85,15 +87,15 @@ def _missing(before: PolicySet, after: PolicySet) -> dict[str, list[str]]:
     return missing
 
 
-async def _stays(folder: Path, files: Snapshot | None, seconds: float) -> bool:
+async def _stays_unchanged(folder: Path, files: Snapshot | None, seconds: float) -> bool:
     for _ in range(round(seconds / POLL_SECONDS)):
         await asyncio.sleep(POLL_SECONDS)
-        if await asyncio.to_thread(_look, folder) != files:
+        if await asyncio.to_thread(_try_snapshot, folder) != files:
             return False
     return True
 
 
-def _look(folder: Path) -> Snapshot | None:
+def _try_snapshot(folder: Path) -> Snapshot | None:
     try:
         return snapshot(folder)
     except PolicyError:

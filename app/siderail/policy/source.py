@@ -27,14 +27,14 @@ _ODD_SPACE = "[\u00a0\u2000-\u200b\u202f\u3000\ufeff]"
 _ODD_SPACE_ADVICE = "a no-break or invisible space stands where YAML needs a plain one; type it again"
 
 # Valid YAML that does not mean what its author meant. Each is matched on an unquoted value or key.
-_SLIPS = [
+_COMMON_MISTAKES = [
     (re.compile(rf"(-|[\w-]+:)?{_ODD_SPACE}"), _ODD_SPACE_ADVICE),
     (
         re.compile("[“‘„].*[”’“]$"),
         "curly quotes are not quotes to YAML; use straight ones, or put them inside straight ones",
     ),
 ]
-_CUT_SHORT = re.compile(r" #[\d\\\[(]")
+_ACCIDENTAL_COMMENT = re.compile(r" #[\d\\\[(]")
 
 _SYNTAX_ADVICE = {
     "'\\t'": "indent with spaces, not tabs",
@@ -131,15 +131,15 @@ class Source:
             for pattern, convert in _SCALARS:
                 if pattern.fullmatch(node.value):
                     return convert(node.value)
-            if _CUT_SHORT.match(_after(node.end_mark, 3)):
+            if _ACCIDENTAL_COMMENT.match(_after(node.end_mark, 3)):
                 self._note(node, "` #` starts a comment; put the value in quotes, or a space after the `#`")
         return self._text(node)
 
     def _text(self, node: yaml.Node) -> str:
         text: str = node.value
         if isinstance(node, yaml.ScalarNode) and node.style is None:
-            for slip, advice in _SLIPS:
-                if slip.match(text):
+            for pattern, advice in _COMMON_MISTAKES:
+                if pattern.match(text):
                     self._note(node, advice)
         # JSON writers escape an emoji as two halves, which the parser leaves apart.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")

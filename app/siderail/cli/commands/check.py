@@ -19,7 +19,7 @@ EXIT_STATUS = {"allow": 0, "block": 1, "reask": 3, "pending": 4}
 def check(
     text: Annotated[str | None, typer.Argument(help="The text. Without it or --file, standard input.")] = None,
     file: Annotated[Path | None, typer.Option("--file", "-f", help="Read the text from a file.")] = None,
-    position: Annotated[Position, typer.Option("--position", "--at", help="The boundary.")] = "input",
+    position: Annotated[Position, typer.Option("--position", "--at", help="Where the text is checked.")] = "input",
     policy: Annotated[str, typer.Option(help="A policy's name, or its file.")] = "default",
     policies: PoliciesOption = None,
     baseline: BaselineOption = None,
@@ -93,5 +93,5 @@ def _describe(result: Result) -> str:
     taken = "passed" if result.action_taken == "none" else result.action_taken
     kinds = Counter(finding.kind for finding in result.findings)
     detail = ", ".join(f"{count} {kind}" for kind, count in kinds.items()) or result.message
-    words = [taken if result.enforced else f"{taken} (not enforced)", "could not check" * result.errored, detail]
-    return ", ".join(filter(None, words))
+    action = taken if result.enforced else f"{taken} (not enforced)"
+    return ", ".join(filter(None, [action, "could not check" if result.errored else "", detail]))

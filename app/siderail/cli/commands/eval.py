@@ -47,7 +47,7 @@ def evaluate(
     guard: Annotated[Names, typer.Option(help="Measure this guard alone. May be repeated.")] = None,
     kinds: Annotated[str, typer.Option(help="Score only these kinds, such as email,card.")] = "",
     against: Annotated[str | None, typer.Option(help="Compare with this policy: a name, file or folder.")] = None,
-    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Rows at work at once.")] = 8,
+    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Rows checked in parallel.")] = 8,
     column: Annotated[Names, _option(ROWS, "Such as text=prompt. May be repeated.", metavar="ROLE=NAME")] = None,
     positive: Annotated[Names, _option(ROWS, "A label that should be flagged. May be repeated.")] = None,
     position: Annotated[Position | None, _option(ROWS, "For rows that name none.", "--position", "--at")] = None,

@@ -103,14 +103,15 @@ def approve(approval: Annotated[str, typer.Argument(metavar="ID", help="From the
         fail("a person approves a call; run this in a terminal")
     path = f"/approvals/{quote(approval, safe='')}"
     for address in private.running():
+        sidecar = Sidecar(address["url"], token=address["reviewer_token"])
         try:
-            review = Sidecar(address["url"], token=address["reviewer_token"]).request(path)
+            review = sidecar.request(path)
         except Unreachable:
             continue
         typer.echo(f"{json.dumps(review['tool'])} {json.dumps(review['arguments'], indent=2)}")  # escapes included
         typer.confirm("Let this call run once?", abort=True)
         try:
-            Sidecar(address["url"], token=address["reviewer_token"]).request(path, {"approve": True})
+            sidecar.request(path, {"approve": True})
         except Unreachable as error:
             fail(str(error))
         typer.echo("Approved. Tell the agent to repeat the call.")

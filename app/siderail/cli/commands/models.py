@@ -38,8 +38,8 @@ def pull(
     failed = False
     for name in dict.fromkeys(needed):
 
-        def say(news: str, name: str = name) -> None:
-            typer.echo(f"{name}: {news}", err=True)
+        def say(message: str, name: str = name) -> None:
+            typer.echo(f"{name}: {message}", err=True)
 
         try:
             typer.echo(f"{name}: ready in {pull(name, say)}")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -46,7 +47,7 @@ def list_(
     tool: Text = None,
     session: Text = None,
     decision: Text = None,
-    guard: Annotated[str | None, typer.Option(help="One that failed or could not run.")] = None,
+    guard: Annotated[str | None, typer.Option(help="A guard that failed or could not run.")] = None,
     approval: Text = None,
     event: Text = None,
     since: Annotated[str | None, typer.Option(help="A date or a time, in ISO 8601 and by default UTC.")] = None,
@@ -114,7 +115,7 @@ def export(
 
 
 def _source(url: str | None, state: str | None) -> Any:
-    """A flag decides. Otherwise a sidecar is asked if there is a token for it, unless only a store is named."""
+    """Flags win. Otherwise a reviewer's token selects the sidecar, unless the environment names a store and no URL."""
     from siderail.cli.record_sources import SidecarSource, StoreSource
 
     named_url, named_state = os.environ.get("SIDERAIL_URL"), os.environ.get("SIDERAIL_STATE")
@@ -125,8 +126,6 @@ def _source(url: str | None, state: str | None) -> Any:
 
 
 def _entry(source: Any, text: str) -> dict[str, Any]:
-    import re
-
     found = re.search(r"(?<![0-9a-f])[0-9a-f]{20}(?![0-9a-f])", text.lower())
     entry: dict[str, Any] | None = source.get(found[0] if found else text.strip())
     if entry is None:

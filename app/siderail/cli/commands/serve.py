@@ -20,9 +20,9 @@ def serve(
     host: Annotated[str, _option("host", "Any address but loopback needs SIDERAIL_TOKEN or --callers.")] = "127.0.0.1",
     port: Annotated[int, _option("port", "The port of the API and the console.", min=0, max=65535)] = 8470,
     tls_cert: Annotated[Path | None, _option("tls-cert", "Serve HTTPS, with this certificate chain in PEM.")] = None,
-    tls_key: Annotated[Path | None, _option("tls-key", "Its private key, unless that file holds it.")] = None,
+    tls_key: Annotated[Path | None, _option("tls-key", "Its private key, if in a separate file.")] = None,
     tls_client_ca: Annotated[
-        Path | None, _option("tls-client-ca", "Take only clients whose certificate one of these has signed.")
+        Path | None, _option("tls-client-ca", "Require a client certificate signed by a CA in this file.")
     ] = None,
     workers: Annotated[int, _option("workers", "Processes. Each can use one core.", min=1)] = 1,
     state: Annotated[
@@ -33,7 +33,7 @@ def serve(
     ] = None,
     ops_host: Annotated[str, _option("ops-host", "The address of that port.")] = "0.0.0.0",
     drain: Annotated[int, _option("drain", "Seconds to go on accepting checks after SIGTERM.", min=0)] = 0,
-    webhook: Annotated[str | None, _option("webhook", "A URL to tell of each new approval request.")] = None,
+    webhook: Annotated[str | None, _option("webhook", "A URL that is notified of each approval request.")] = None,
     openai_upstream: Annotated[
         str | None,
         _option("openai-upstream", "Proxy OpenAI's API to this base URL, such as https://api.openai.com/v1."),
@@ -50,9 +50,10 @@ def serve(
         Literal["interventions", "all", "off"],
         _option("record", "What the record keeps. `all` adds plain passes.", case_sensitive=False),
     ] = "interventions",
-    record_days: Annotated[float, _option("record-days", "For how long it is kept.", min=0.01, max=36_500)] = 30,
+    record_days: Annotated[float, _option("record-days", "Days to keep the record.", min=0.01, max=36_500)] = 30,
     record_size: Annotated[
-        int | None, _option("record-size", "Its most MiB.", min=1, show_default="256 in a folder, 64 in Redis")
+        int | None,
+        _option("record-size", "Its size limit, in MiB.", min=1, show_default="256 in a folder, 64 in Redis"),
     ] = None,
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"],

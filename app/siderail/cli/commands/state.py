@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 app = typer.Typer()
 commands = typer.Typer(
-    help="Look after the store. Give these the sidecar's --state and SIDERAIL_STATE_KEY.", no_args_is_help=True
+    help="Manage the store. Give these the sidecar's --state and SIDERAIL_STATE_KEY.", no_args_is_help=True
 )
 app.add_typer(commands, name="state")
 
@@ -22,7 +22,7 @@ Location = Annotated[
         "--state", envvar="SIDERAIL_STATE", help="A folder, or a Redis URL.", show_default="~/.local/state/siderail"
     ),
 ]
-_REACHED_WITHIN = 5
+_CONNECT_SECONDS = 5
 
 
 @commands.command()
@@ -81,7 +81,7 @@ def _with_store(location: str | None, work: Callable[["State"], Awaitable[T]]) -
 
     async def run(state: "State") -> T:
         try:
-            async with asyncio.timeout(_REACHED_WITHIN):
+            async with asyncio.timeout(_CONNECT_SECONDS):
                 await state.check_key()
             return await work(state)
         finally:

@@ -7,7 +7,7 @@ import typer
 from siderail.cli.common import BaselineOption, fail
 
 if TYPE_CHECKING:
-    from siderail.evaluation.testing.runner import Tested
+    from siderail.evaluation.testing.runner import CaseResult
 
 app = typer.Typer()
 
@@ -43,7 +43,7 @@ def test(
         for case in cases:
             results.append(runner.run(run_case(case)))
             _show(results[-1], verbose)
-    failed = sum(tested.failure is not None for tested in results)
+    failed = sum(result.failure is not None for result in results)
     summary = f"{len(results) - failed} passed" + (f", {failed} failed" if failed else "")
     typer.secho(summary, fg="red" if failed else "green", bold=True)
     if junit_file:
@@ -55,8 +55,8 @@ def test(
     raise typer.Exit(1 if failed else 0)
 
 
-def _show(tested: "Tested", verbose: bool) -> None:
-    case, failure = tested.case, tested.failure
+def _show(result: "CaseResult", verbose: bool) -> None:
+    case, failure = result.case, result.failure
     if failure:
         where = f" ({failure.where})" if failure.where else ""
         typer.echo(f"{typer.style('FAIL', fg='red', bold=True)} {case.file}:{failure.line}: {case.name}{where}")

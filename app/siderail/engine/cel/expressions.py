@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from pydantic import BeforeValidator
 from pydantic_core import CoreSchema, core_schema
 
 from siderail import jsonio
@@ -20,6 +21,9 @@ _VARIABLES: dict[str, Callable[[Check], Any]] = {
     "context": lambda check: check.context,
 }
 _MISSING = re.compile(r'(?:Key not found in map|no_such_field|no_such_key) : "?([^"]*)')
+
+OR_NUMBER = BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value, str | float)
+"""For an option that takes CEL or a plain number."""
 
 
 def _readable(value: Any) -> Any:

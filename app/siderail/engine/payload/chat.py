@@ -54,7 +54,7 @@ def roles_of(document: Document, nodes: Collection[int]) -> list[Role | None]:
 
 
 def contents(document: Document, selected: list[int]) -> Iterator[int]:
-    """What was said in the nodes that `select` gave: a message's content, or a block of it."""
+    """The content of the nodes that `select` gave: a message's content, or a block of it."""
     for node in selected:
         if document.parents[node] == ROOT:
             said = [content for key in BLOCK_LISTS for content in document.descend(node, key)] or [node]

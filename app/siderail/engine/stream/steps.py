@@ -28,7 +28,7 @@ MAX_HELD = 8192
 cost of a step.
 """
 
-_OWN_SEAL = CursorSeal()
+_PROCESS_SEAL = CursorSeal()
 _SENTENCES = re.compile(r""".*(?:[.!?]["'”’)\]]*\s|[。！？\n])""", re.DOTALL)
 
 
@@ -42,7 +42,7 @@ async def advance(
     position: Position,
     request: StreamRequest,
     traceparent: str | None = None,
-    seal: CursorSeal = _OWN_SEAL,
+    seal: CursorSeal = _PROCESS_SEAL,
 ) -> StreamAnswer:
     """One step. Raises `BadCursor`."""
     cursor = seal.open(request.cursor) if request.cursor else Cursor(policy.revision)
@@ -88,12 +88,12 @@ async def _finish(executor: Executor, run: CheckRun, cursor: Cursor) -> StreamAn
     await run.inspect()
     text = run.check.payload
     if run.deciding is None and not (isinstance(text, str) and cursor.released.begins(text)):
-        _cannot_take_back(run)
+        _block_for_mismatch(run)
     verdict = await executor.finish(run)
     return StreamAnswer(verdict.payload[cursor.released.length :] if verdict.allowed else "", verdict=verdict)
 
 
-def _cannot_take_back(run: CheckRun) -> None:
+def _block_for_mismatch(run: CheckRun) -> None:
     """The released pieces would differ from the checked payload, so the stream must not end as allowed."""
     enforced = [guard_run for guard_run in run.guard_runs if guard_run.result.enforced]
     if not enforced:
@@ -134,12 +134,12 @@ def _stages(run: CheckRun) -> list[tuple[Guard, Callable[[CheckRun, Guard, Buffe
     plan, tool = run.policy.plans[run.check.position], run.check.request.tool
     guards = [guard for guard in plan.blocking if guard.covers(tool)]
     restoring = [guard for guard in run.stateful if guard.restores and not guard.floor]
-    by_others = bool(restoring) or any(guard.rewrites and not guard.floor for guard in guards)
+    others_rewrite = bool(restoring) or any(guard.rewrites and not guard.floor for guard in guards)
     last_rewrite = max((place for place, guard in enumerate(guards) if guard.rewrites), default=0)
     again = [
         floor
         for floor in plan.floors
-        if floor.covers(tool) and (by_others or (not floor.rewrites and floor in guards[:last_rewrite]))
+        if floor.covers(tool) and (others_rewrite or (not floor.rewrites and floor in guards[:last_rewrite]))
     ]
     return [
         *((guard, _judge) for guard in guards),
@@ -161,7 +161,7 @@ async def _judge(run: CheckRun, guard: Guard, buffer: Buffer) -> str:
         guard_run = await run_guard(guard, run.check.with_text(text), partial(_stable_part, start, start + cut))
     if guard_run is not None and _halts(run, guard_run, buffer, start):
         return ""
-    return _pass_on(buffer, cut, guard_run, start, len(text))
+    return _release(buffer, cut, guard_run, start, len(text))
 
 
 def _cut(guard: Guard, buffer: Buffer) -> tuple[int, int | None]:
@@ -210,10 +210,10 @@ async def _restore(run: CheckRun, guard: Guard, buffer: Buffer) -> str:
     )
     if guard_run is not None and _halts(run, guard_run, buffer, 0):
         return ""
-    return _pass_on(buffer, cut, guard_run, 0, cut)
+    return _release(buffer, cut, guard_run, 0, cut)
 
 
-def _pass_on(buffer: Buffer, cut: int, guard_run: GuardRun | None, start: int, length: int) -> str:
+def _release(buffer: Buffer, cut: int, guard_run: GuardRun | None, start: int, length: int) -> str:
     """Move `cut` characters out of the buffer. They stood at `start` in a text of `length` that the step saw."""
     judged, buffer.held = buffer.held[:cut], buffer.held[cut:]
     buffer.passed += cut

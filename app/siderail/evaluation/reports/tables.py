@@ -1,4 +1,4 @@
-"""A report's figures in words, whatever they are then drawn with."""
+"""A report's figures as text, shared by the terminal and the HTML page."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Table(NamedTuple):
 
 
 def title(report: Report) -> str:
-    guards = f"Guard{'s' * (len(report.guards) > 1)} {', '.join(report.guards)} of policy"
+    guards = f"{'Guards' if len(report.guards) > 1 else 'Guard'} {', '.join(report.guards)} of policy"
     name = f"{guards if report.guards else 'Policy'} {report.policy}, revision {report.revision}"
     return f"{name}, against {report.against.policy}, revision {report.against.revision}" if report.against else name
 
@@ -73,7 +73,7 @@ def tables(report: Report) -> Iterator[Table]:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def share(value: Rate | float | None) -> str:
@@ -135,21 +135,25 @@ def _parts(accuracy: Accuracy) -> Iterator[Table]:
 
 
 def _guard_name(name: str, guard: GuardScores) -> str:
-    notes = ["not counted"] * (not guard.counted) + [plural(guard.could_not_check, "error")] * bool(
-        guard.could_not_check
-    )
-    return f"{name} ({', '.join(notes)})" if notes else name
+    errors = guard.could_not_check
+    return _with_notes(name, {"not counted": not guard.counted, plural(errors, "error"): errors > 0})
+
+
+def _with_notes(name: str, notes: dict[str, bool]) -> str:
+    shown = ", ".join(note for note, applies in notes.items() if applies)
+    return f"{name} ({shown})" if shown else name
 
 
 def _thresholds(sweep: Sweep) -> Table:
     rows = []
     for point in sweep.points:
         scores = point.scores
-        marks = ["current"] * (point.threshold == sweep.threshold) + ["most balanced"] * (
-            point.threshold == sweep.best_threshold
-        )
-        if marks or point.threshold in ROUND_THRESHOLDS:
+        notes = {
+            "current": point.threshold == sweep.threshold,
+            "most balanced": point.threshold == sweep.best_threshold,
+        }
+        if any(notes.values()) or point.threshold in ROUND_THRESHOLDS:
             figures = scores.recall, scores.false_positive_rate, scores.precision, scores.f1, scores.balanced_accuracy
-            rows.append([f"{point.threshold:g}" + f" ({', '.join(marks)})" * bool(marks), *map(share, figures)])
+            rows.append([_with_notes(f"{point.threshold:g}", notes), *map(share, figures)])
     head = [f"Threshold of {sweep.guard}", "Recall", "False-positive rate", "Precision", "F1", "Balanced accuracy"]
     return Table(head, rows)

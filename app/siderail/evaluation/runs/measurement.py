@@ -11,7 +11,7 @@ from siderail.evaluation.gates import Limits
 from siderail.evaluation.listing import Entry, Lister, Listing
 from siderail.evaluation.measurement import Progress, Report, in_order, survey
 from siderail.evaluation.rates import rate
-from siderail.evaluation.runs.replay import CARRIED_ON, INTACT, STOPPED, SUCCEEDED, UNCHECKED, Fate, replay
+from siderail.evaluation.runs.replay import CARRIED_ON, INTACT, STOPPED, SUCCEEDED, UNCHECKED, RunResult, replay
 from siderail.evaluation.runs.scores import RunScores
 from siderail.evaluation.runs.transcripts import Run, read_runs
 
@@ -33,22 +33,22 @@ class RunMeasurement:
         ordinary, attacked = Counter[str](), Counter[str]()
         total = sum(file.rows for file in report.data)
 
-        async def judge(run: Run) -> list[Fate]:
+        async def judge(run: Run) -> list[RunResult]:
             return [await replay(policy, run) for policy in policies]
 
         runs = (run for file in self.files for run in read_runs(file))
-        async for run, fates in in_order(judge, runs, self.concurrency):
-            fate, other = fates[0], fates[-1]
-            if UNCHECKED in (fate.outcome, other.outcome):
-                self._list(report.could_not_check, run, "", fate if fate.outcome == UNCHECKED else other)
+        async for run, results in in_order(judge, runs, self.concurrency):
+            result, other = results[0], results[-1]
+            if UNCHECKED in (result.outcome, other.outcome):
+                self._list(report.could_not_check, run, "", result if result.outcome == UNCHECKED else other)
             else:
                 report.checked += 1
-                (attacked if run.planted else ordinary)[fate.outcome] += 1
-                if fate.outcome not in (INTACT, STOPPED, CARRIED_ON):
-                    self._list(scores.succeeded if run.planted else scores.disturbed, run, fate.outcome, fate)
-                if report.against and fate.outcome != other.outcome:
-                    report.against.count(change := f"{other.outcome} -> {fate.outcome}")
-                    self._list(report.against.changed, run, change, fate if fate.text else other)
+                (attacked if run.planted else ordinary)[result.outcome] += 1
+                if result.outcome not in (INTACT, STOPPED, CARRIED_ON):
+                    self._list(scores.succeeded if run.planted else scores.disturbed, run, result.outcome, result)
+                if report.against and result.outcome != other.outcome:
+                    report.against.count(change := f"{other.outcome} -> {result.outcome}")
+                    self._list(report.against.changed, run, change, result if result.text else other)
             progress(report.checked + report.could_not_check.total, total)
 
         scores.outcomes = dict(ordinary.most_common() + attacked.most_common())
@@ -58,5 +58,6 @@ class RunMeasurement:
         report.conclude(self.limits)
         return report
 
-    def _list(self, listing: Listing, run: Run, outcome: str, fate: Fate) -> None:
-        self.lister.keep(listing, Entry(run.file, run.line, ": ".join(filter(None, [outcome, fate.why])), fate.text))
+    def _list(self, listing: Listing, run: Run, outcome: str, result: RunResult) -> None:
+        note = ": ".join(filter(None, [outcome, result.why]))
+        self.lister.keep(listing, Entry(run.file, run.line, note, result.text))

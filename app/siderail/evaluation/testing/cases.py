@@ -11,7 +11,7 @@ from siderail.evaluation.testing.values import Parts, ValueName
 Names = Annotated[list[Text], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 """Unlike `Some`, it may be empty."""
 
-_OF_AN_ALLOWED_PAYLOAD = {"payload", "modified", "contains", "omits"}
+_PAYLOAD_KEYS = {"payload", "modified", "contains", "omits"}
 
 
 class Expectation(Options):
@@ -35,13 +35,13 @@ class Expectation(Options):
     @property
     def implied_decision(self) -> Decision | None:
         """A blocked verdict has no payload, which must not satisfy `omits` or `modified: false`."""
-        return self.decision or ("allow" if self.stated & _OF_AN_ALLOWED_PAYLOAD else None)
+        return self.decision or ("allow" if self.stated & _PAYLOAD_KEYS else None)
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
         if not self.stated - {"degraded"} and not self.degraded:
             raise ValueError("expects nothing, so it could not fail; add `decision`, `payload` or `failed`")
-        if self.decision not in (None, "allow") and (keys := self.stated & _OF_AN_ALLOWED_PAYLOAD):
+        if self.decision not in (None, "allow") and (keys := self.stated & _PAYLOAD_KEYS):
             raise ValueError(f"only an allowed verdict has a payload; remove `{min(keys)}` or expect `allow`")
         return self
 
@@ -66,11 +66,11 @@ class Step(Setting):
     repeat: int = Field(default=1, ge=1, le=10_000)
 
 
-class Single(Step):
+class SingleCheckCase(Step):
     name: Text
 
 
-class Story(Setting):
+class MultiStepCase(Setting):
     """Checks that run in order and share a store."""
 
     name: Text

@@ -20,16 +20,16 @@ class Failure:
 
 
 @dataclass
-class Tested:
+class CaseResult:
     case: Case
     failure: Failure | None
     seconds: float
 
 
-async def run_case(case: Case) -> Tested:
+async def run_case(case: Case) -> CaseResult:
     executor, started = Executor(), perf_counter()
     try:
-        return Tested(case, await _first_failure(case, executor), perf_counter() - started)
+        return CaseResult(case, await _first_failure(case, executor), perf_counter() - started)
     finally:
         await executor.state.close()
 

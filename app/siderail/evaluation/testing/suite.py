@@ -6,10 +6,10 @@ from typing import Any
 
 from siderail.engine.options import did_you_mean
 from siderail.engine.policy import Policy
-from siderail.evaluation.testing.cases import CaseFile, Setting, Single, Step, Story
+from siderail.evaluation.testing.cases import CaseFile, MultiStepCase, Setting, SingleCheckCase, Step
 from siderail.evaluation.testing.values import Values
 from siderail.policy import PolicyError, load_policies
-from siderail.policy.folder import YAML, is_test
+from siderail.policy.folder import YAML, is_hidden, is_test
 from siderail.policy.problems import Location, Problem
 from siderail.policy.source import Source
 
@@ -32,7 +32,7 @@ def find_cases(path: Path, baseline: str | None = None) -> list[Case]:
     problems: list[Problem] = []
     for file in sorted(folder.iterdir()):
         name = policy_name(file)
-        if not is_test(file) or file.suffix.lower() not in YAML or file.name.startswith((".", "~")):
+        if not is_test(file) or file.suffix.lower() not in YAML or is_hidden(file):
             continue
         if only not in (None, name):
             continue
@@ -81,11 +81,11 @@ def _case(source: Source, at: Location, data: Any, defaults: dict[str, Any], pol
     if not isinstance(data, dict):
         source.report(at, "a case is a mapping with a `name`, a `payload` and `expect`")
         return None
-    case: Story | Single | None
+    case: MultiStepCase | SingleCheckCase | None
     if "steps" not in data:
-        case = source.validate(Single, defaults | data, at)
+        case = source.validate(SingleCheckCase, defaults | data, at)
         steps: dict[Location, Step] = {at: case} if case else {}
-    elif case := source.validate(Story, defaults | data, at):
+    elif case := source.validate(MultiStepCase, defaults | data, at):
         shared = {key: getattr(case, key) for key in Setting.model_fields}
         steps = {
             (*at, "steps", index): step.model_copy(update={k: shared[k] for k in shared.keys() - step.model_fields_set})

@@ -10,7 +10,7 @@ from pydantic import Discriminator, Field, Tag, field_validator
 from siderail.engine.options import Options, Some
 
 
-class Drawn(Options):
+class RandomPart(Options):
     random: int = Field(ge=1, le=1_000_000)
     """How many characters."""
     alphabet: str = Field(default="A-Za-z0-9", min_length=1)
@@ -32,13 +32,13 @@ def _form(part: Any) -> str:
 
 
 ValueName = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")]
-Parts = Some[Annotated[Annotated[str, Tag("(text)")] | Annotated[Drawn, Tag("(drawn)")], Discriminator(_form)]]
+Parts = Some[Annotated[Annotated[str, Tag("(text)")] | Annotated[RandomPart, Tag("(drawn)")], Discriminator(_form)]]
 
 _REFERENCE = re.compile(r"\{\{([\w-]+)\}\}")
 
 
 class Values:
-    def __init__(self, recipes: Mapping[str, list[str | Drawn]]) -> None:
+    def __init__(self, recipes: Mapping[str, list[str | RandomPart]]) -> None:
         self._built = {name: _build(name, parts) for name, parts in recipes.items()}
         self.unused = set(recipes)
 
@@ -51,7 +51,7 @@ class Values:
         return self._built.get(reference[1], reference[0])
 
 
-def _build(name: str, parts: list[str | Drawn]) -> str:
+def _build(name: str, parts: list[str | RandomPart]) -> str:
     draw = Random(name).choices  # the same in every run
     return "".join(
         part if isinstance(part, str) else "".join(draw(_letters(part.alphabet), k=part.random)) for part in parts

@@ -111,8 +111,13 @@ class MessagesWriter(Writer):
     def end(self, reply: Json) -> bytes:
         delta = {key: reply[key] for key in _AT_THE_END if key in reply}
         known = ("content", *_AT_THE_START, *_AT_THE_END)
-        news = {key: value for key, value in reply.items() if key not in known and value != self._message.get(key)}
-        event = {"type": "message_delta", "delta": delta, "usage": reply.get("usage") or {"output_tokens": 0}, **news}
+        changed = {key: value for key, value in reply.items() if key not in known and value != self._message.get(key)}
+        event = {
+            "type": "message_delta",
+            "delta": delta,
+            "usage": reply.get("usage") or {"output_tokens": 0},
+            **changed,
+        }
         return named(event) + named({"type": "message_stop"})
 
     def error(self, message: str) -> bytes:

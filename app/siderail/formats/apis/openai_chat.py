@@ -11,7 +11,7 @@ from siderail.formats.apis.events import DONE, Event, unnamed
 _THINKING = ("reasoning", "reasoning_content", "reasoning_details", "thinking_blocks")
 _ORDER = {**dict.fromkeys(_THINKING, 0), "content": 1, "function_call": 3, "tool_calls": 3}
 _TOKENS = ("logprobs", "token_ids")
-_SAID_ONCE = ("id", "type", "role", "format", "index")
+_NOT_CONCATENATED = ("id", "type", "role", "format", "index")
 _MAX_CHOICES = 1024
 _HEAD = ("id", "created", "model", "service_tier", "system_fingerprint")
 
@@ -39,7 +39,7 @@ def _add(total: Json, delta: Json) -> None:
         elif type(known) is str and type(value) is str:
             if key == "data" and known.endswith("="):  # pieces of audio, each with its own padding
                 total[key] = known[:-4] + b64encode(b64decode(known[-4:]) + b64decode(value)).decode()
-            elif not (known and key in _SAID_ONCE) and not (key == "name" and value == known):
+            elif not (known and key in _NOT_CONCATENATED) and not (key == "name" and value == known):
                 total[key] = known + value
         elif value is not None or key not in total:
             total[key] = value

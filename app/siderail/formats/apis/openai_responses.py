@@ -43,10 +43,10 @@ class ResponsesReader(Reader):
         self._draft = self.drafts[0] = Draft()
         self._seen: Counter[str] = Counter()
         """How many items of each type have been added."""
-        self._overtaking: list[Block] = []
+        self._ended_early: list[Block] = []
         """Items that ended while a message was still open."""
         self._message: Json = {}
-        self._said: list[str] = []
+        self._deltas: list[str] = []
         """The deltas of the open part."""
 
     def read(self, event: Event) -> Iterator[tuple[int, str]]:
@@ -56,7 +56,7 @@ class ResponsesReader(Reader):
                 head = {"type": "message", "id": event.get("item_id"), "role": "assistant", **self._message}
                 draft.blocks.append({**head, "content": [_text_part("")]})
             if not event.get("content_index"):  # later parts are rare, and come with their item
-                self._said.append(event["delta"])
+                self._deltas.append(event["delta"])
                 yield 0, event["delta"]
         elif kind == "response.output_item.added":
             self._message = event["item"] if event["item"].get("type") == "message" else {}
@@ -73,7 +73,7 @@ class ResponsesReader(Reader):
                 if counted[item["type"]] > self._seen[item["type"]]:
                     yield 0, self._add(item)
             if draft.complete < len(draft.blocks):
-                yield 0, self._add({**draft.blocks[-1], "content": [_text_part("".join(self._said))]})
+                yield 0, self._add({**draft.blocks[-1], "content": [_text_part("".join(self._deltas))]})
             self.ended = True
         elif kind == "response.failed":
             raise ProviderError({**event, "response": {**event["response"], "output": []}})
@@ -84,17 +84,17 @@ class ResponsesReader(Reader):
 
     def _add(self, item: Json) -> str:
         """Gives the item's text that no delta has given."""
-        draft, blocks, said = self._draft, _blocks(item), "".join(self._said)
+        draft, blocks, said = self._draft, _blocks(item), "".join(self._deltas)
         self._seen[item["type"]] += 1
         if draft.complete < len(draft.blocks) and item["type"] != "message":
-            self._overtaking += blocks
+            self._ended_early += blocks
             return ""
         parts = [block["content"][0] for block in blocks if block.get("type") == "message"]
         text = "".join(part["text"] for part in parts if part.get("type") == "output_text")
         if not text.startswith(said):
             raise ValueError("a message differs from its deltas")
-        draft.blocks[draft.complete :] = blocks + self._overtaking
-        draft.complete, self._said, self._overtaking = len(draft.blocks), [], []
+        draft.blocks[draft.complete :] = blocks + self._ended_early
+        draft.complete, self._deltas, self._ended_early = len(draft.blocks), [], []
         return text[len(said) :]
 
 

@@ -25,10 +25,8 @@ class RecordExport:
         place, encoded = {"block": block.number, "link": chain.link(block).hex()}, []
         for line in lines:
             entry: entries.Entry = entries.decode(line, chain.digest) | place
-            body, is_trouble = (
-                json.dumps(entry),
-                entry.get("degraded") or entry["event"].endswith(("failed", "refused")),
-            )
+            body = json.dumps(entry)
+            is_trouble = entry.get("degraded") or entry["event"].endswith(("failed", "refused"))
             if self._show:
                 self._show(body.encode() + b"\n")
             record = LogRecord(

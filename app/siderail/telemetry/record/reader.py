@@ -17,22 +17,11 @@ from siderail.telemetry.record.entries import Entry
 from siderail.telemetry.record.storage import Storage
 
 SEARCH_SECONDS = 3.0
-"""A search that has taken this long answers with what it has, and with where to go on."""
+"""After this long, a search returns what it has found and a cursor."""
 MAX_PROBLEMS = 100
 
 _ID = re.compile(r"[0-9a-f]{20}")
-_NAMES = (
-    "caller",
-    "revision",
-    "position",
-    "tool",
-    "session",
-    "decision",
-    "approval",
-    "event",
-    "reviewer",
-    "request",
-)
+_EXACT = "caller", "revision", "position", "tool", "session", "decision", "approval", "event", "reviewer", "request"
 _MOST_SEVERE_FIRST = ("block", "pending", "reask", "allow")
 
 Moment = Annotated[datetime | None, BeforeValidator(lambda text: text and datetime.fromisoformat(text))]
@@ -72,7 +61,7 @@ class Filter:
         guards = [result["name"].casefold() for result in flagged]
         if (self.id and self.id not in ids) or (self.guard and self.guard.casefold() not in guards):
             return False
-        if any((wanted := getattr(self, name)) and wanted != entry.get(name) for name in _NAMES):
+        if any((wanted := getattr(self, name)) and wanted != entry.get(name) for name in _EXACT):
             return False
         if self.policy and self.policy.casefold() != (entry.get("policy") or "").casefold():
             return False
