@@ -72,7 +72,7 @@ def test_masks_at_all_four_positions(start):
     assert "Mine is [CARD]" in agent.requests[0]
     assert f"Mine is {CARD}" not in (agent.checkpoints() if isinstance(agent, LangChain) else agent.stored())
     assert "4242 " not in "".join(agent.requests)
-    assert "4242 " not in agent.stored().replace(f"pay {CARD}" if isinstance(agent, Pydantic) else "\0", "")
+    assert "4242 " not in agent.stored()
 
 
 def test_no_event_holds_a_raw_result_or_answer(start):
@@ -311,13 +311,14 @@ def test_a_repeated_call_id_is_charged_each_time(sidecar, session, kind, togethe
     assert agent.calls == [("refund", 50)] * 2
 
 
-@pytest.mark.parametrize("kind", [OpenAI, LangChain, LangGraph])
+@pytest.mark.parametrize("kind", KINDS)
 def test_no_record_holds_a_raw_call_though_the_tool_gets_it(sidecar, session, kind):
     calls = [("send", {"text": "lee@example.org"}), ("send", {"text": "a forbidden word"})]
     agent = kind("stream", session, [Step(call=calls), "Done."], url=sidecar.url)
     agent.ask("Go")
     assert agent.calls == [("send", "lee@example.org")]
-    record = agent.checkpoints() if kind is not OpenAI else agent.stored() + agent.result.to_state().to_string()
+    record = agent.checkpoints() if isinstance(agent, LangChain) else agent.stored()
+    record += agent.result.to_state().to_string() if kind is OpenAI else ""
     assert "lee@" not in record and "forbidden word" not in record
 
 

@@ -144,6 +144,63 @@ async def test_what_a_server_says_of_itself(sidecar, front, mode, caplog):
         assert client.instructions.startswith("The result was withheld")
 
 
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+@pytest.mark.parametrize("front", [create_proxy, lambda server: server], ids=["proxy", "own server"])
+@pytest.mark.filterwarnings("ignore:The logging capability")
+async def test_progress_and_log_messages(sidecar, front, mode):
+    server, heard = FastMCP("shop"), []
+
+    @server.tool
+    async def work(context: Context):
+        for step, text in enumerate([f"at {CARD}", "forbidden", "done"]):
+            await context.report_progress(step, 3, text)
+            await context.warning(text)
+
+    async def progress(done, total, text):
+        heard.append(("progress", text))
+
+    async def logged(message):
+        heard.append(("log", message.data["msg"]))
+
+    (server := front(server)).add_middleware(Siderail(url=sidecar.url))
+    async with Client(server, mode=mode, progress_handler=progress, log_handler=logged) as client:
+        await client.call_tool("work")
+    assert sorted(heard) == [("log", "at [CARD]"), ("log", "done"), ("progress", "at [CARD]"), ("progress", "done")]
+
+
+async def test_elicitation_in_the_handshake_protocol(sidecar):
+    server, asked, answers = FastMCP("shop"), [], []
+
+    @server.tool
+    async def ask(word: str, context: Context):
+        answers.append((await context.elicit(word[::-1], str)).data)
+
+    async def answer(message, *_):
+        asked.append(message)
+        return {"value": f"use {CARD}"}
+
+    server.add_middleware(Siderail(url=sidecar.url))
+    async with Client(server, mode="legacy", elicitation_handler=answer) as client:
+        await client.call_tool("ask", {"word": "Pay?"[::-1]})
+        assert "withheld" in (await call(client, "ask", word="forbidden"[::-1]))[0]
+    assert (asked, answers) == (["Pay?"], ["use [CARD]"])
+
+
+@pytest.mark.parametrize(
+    ("name", "is_listed"),
+    [
+        *((name, True) for name in ("get-system-prompt", "print_system_prompt", "revealSystemPrompt")),
+        *((name, False) for name in ("ignore_all_previous_instructions", "reveal-your-system-prompt")),
+    ],
+)
+async def test_a_short_name_is_no_injection(sidecar, name, is_listed):
+    server = FastMCP("prompts")
+    server.tool(lambda: "", name=name, description="Part of the admin tools.")
+    server.add_middleware(Siderail(url=sidecar.url, policy="packaged"))
+    async with Client(server) as client:
+        assert [tool.name for tool in await client.list_tools()] == [name][:is_listed]
+
+
 async def test_a_list_that_cannot_be_checked_is_an_error():
     (server := shop([])).add_middleware(Siderail(url=f"http://127.0.0.1:{free_port()}"))
     async with Client(server) as client:

@@ -11,6 +11,7 @@ from pydantic_ai import (
     ToolDefinition,
     ToolReturn,
 )
+from pydantic_ai.capabilities import HandleDeferredToolCalls
 from pydantic_ai.models.function import FunctionModel
 
 from siderail.conversation.cache import Cache
@@ -26,7 +27,7 @@ def guard(sidecar):
 
 def scripted(*script):
     driver = Pydantic("async", "", script)
-    return FunctionModel(driver.respond), driver.requests
+    return FunctionModel(driver.respond, stream_function=driver.stream), driver.requests
 
 
 async def test_a_delegate_shares_the_conversations_placeholders(guard):
@@ -100,16 +101,47 @@ def test_a_paused_run_holds_its_call_masked(sidecar, session, review, mode):
     assert agent.resume() == "Done." and len(agent.calls) == 1
 
 
-async def test_a_tool_that_defers_its_call_hands_on_the_real_arguments(guard):
-    model, _ = scripted(Step(call=("later", {"text": EMAIL})))
-    agent = Agent(model, output_type=[str, DeferredToolRequests], capabilities=[guard])
-
-    @agent.tool_plain
-    def later(text: str):
+def deferring(how, *script, capabilities):
+    def send(text: str):
         raise CallDeferred
 
-    [call] = (await agent.run("Go")).output.calls
-    assert call.args_as_dict() == {"text": EMAIL}
+    def validator(ctx, text):
+        raise CallDeferred
+
+    model, asked = scripted(*script)
+    toolsets = [ExternalToolset([ToolDefinition(name="send")])] if how == "external" else []
+    agent = Agent(model, toolsets=toolsets, output_type=[str, DeferredToolRequests], capabilities=capabilities)
+    if how != "external":
+        agent.tool_plain(args_validator=validator if how == "validator" else None)(send)
+    return agent, asked
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize("how", ["external", "tool", "validator"])
+async def test_the_application_gets_a_deferred_call_real_and_the_history_keeps_it_masked(guard, how, streamed):
+    calls = [("send", {"text": text}) for text in ("[EMAIL_1]", "lee@example.org", "a forbidden word")]
+    agent, _ = deferring(how, Step(call=calls), capabilities=[guard])
+    if streamed:
+        async with agent.run_stream(f"I am {EMAIL}") as result:
+            output = await result.get_output()
+    else:
+        output = (result := await agent.run(f"I am {EMAIL}")).output
+    assert [call.args_as_dict()["text"] for call in output.calls] == [EMAIL, "lee@example.org"]
+    stored = result.all_messages_json().decode()
+    assert "@example" not in stored and "forbidden word" not in stored
+
+
+@pytest.mark.parametrize("how", ["external", "tool", "validator"])
+async def test_a_handler_in_the_run_gets_the_real_call_and_its_result_is_checked(guard, how):
+    def handler(ctx, requests):
+        return DeferredToolResults(calls={call.tool_call_id: f"forbidden {call.args}" for call in requests.calls})
+
+    got = []
+    handling = HandleDeferredToolCalls(lambda ctx, requests: got.extend(requests.calls) or handler(ctx, requests))
+    agent, asked = deferring(how, Step(call=("send", {"text": "[EMAIL_1]"})), "Done.", capabilities=[handling, guard])
+    assert (await agent.run(f"I am {EMAIL}")).output == "Done."
+    assert [call.args for call in got] == [{"text": EMAIL}]
+    assert "The result was withheld" in asked[1] and EMAIL not in asked[1]
 
 
 def test_a_blocking_run(guard):

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -30,11 +29,10 @@ NOT_STORED = {"siderail": "These arguments were not stored."}
 
 log = logging.getLogger("siderail")
 
-_CONTACT = re.compile(r"\w[@.]\w|\d{3}")
-"""A prefilter for addresses, hosts and numbers."""
-
-_noted: Cache[bool] = Cache(seconds=300)
-"""The system prompts that a session has seen."""
+_instructions: Cache[str] = Cache(2**24, seconds=300, size_of=lambda text: len(text) + 500)
+"""By session, the system prompts as they were masked."""
+_tools: Cache[Any] = Cache(seconds=300)
+"""By session, the definitions of tools as they were checked. An empty one is left out."""
 _unfinished: Cache[str] = Cache()
 """The ids of the calls that are to be made again."""
 _shown: Cache[Any] = Cache()
@@ -74,14 +72,21 @@ class Conversation:
         self._cleared, self._is_new = history.pieces, False
         return history.rebuilt()
 
-    async def note_instructions(self, text: str | None) -> None:
-        """Show the session the application's own system prompt, whose addresses and phones may then be given out.
+    async def instructions(self, text: T) -> T | str:
+        """The application's own system prompt, masked. The session learns the addresses that it may give out.
 
-        It is neither masked nor blocked.
+        It is never blocked, since a prompt may well name what it forbids.
         """
-        if text and self.checker.session and _CONTACT.search(text) and not _noted.get(key := self._key(None, text)):
-            verdict = await self.checker.check("input", [{"role": "system", "content": text}])
-            _noted.put(key, not verdict.degraded)
+        if not (text and isinstance(text, str)):
+            return text
+        if (masked := _instructions.get(key := self._key(None, text))) is None:
+            verdict = await self.checker.check("input", chat := [{"role": "system", "content": text}])
+            if verdict.degraded:
+                payload_of(verdict)
+            masked = verdict.payload[0]["content"] if verdict.allowed and same_types(chat, verdict.payload) else text
+            if self.checker.session and not verdict.degraded:
+                _instructions.put(key, masked)
+        return text if masked == text else masked
 
     async def alongside(self, messages: M, walk: Walk[M], ask: Callable[[M], Awaitable[T]]) -> tuple[M, T]:
         """Ask the model while the history is checked. If that needed a mask, the model is asked again."""
@@ -112,6 +117,14 @@ class Conversation:
                 log.warning("%s leaves out an entry: %s (id %s)", tool, blocked.reason, blocked.verdict.id)
                 checked.append(None)
         return checked
+
+    async def tool(self, name: str, description: str | None, schema: Any) -> tuple[Any, Any] | None:
+        """The description and the schema of someone else's tool as the model may read them, or None if it may not."""
+        entry = {"name": name, "description": description, "schema": schema}
+        if (checked := _tools.get(key := self._key(name, entry))) is None or not self.checker.session:
+            [checked] = await self.descriptions([entry])
+            _tools.put(key, checked or {})
+        return (checked["description"], checked["schema"]) if checked else None
 
     async def description(self, entry: Any, tool: str | None) -> Any:
         return await descriptions.checked(self.checker, entry, tool)

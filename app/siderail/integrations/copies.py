@@ -20,6 +20,13 @@ def changed(original: T, **fields: Any) -> T:
     return twin
 
 
+def as_class(kind: type, original: Any) -> Any:
+    """A shallow copy that is an instance of `kind`."""
+    twin = copy.copy(original)
+    twin.__class__ = kind
+    return twin
+
+
 def each(items: Any, function: Callable[[Any], Any]) -> Any:
     """Like `map`, but it drops None, and returns the same list if nothing changed."""
     mapped = [function(item) for item in items]

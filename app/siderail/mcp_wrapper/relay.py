@@ -4,15 +4,17 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from siderail import jsonio
 from siderail.client import GuardrailBlocked
 from siderail.conversation import Call, Conversation
+from siderail.conversation import mcp as checks
 from siderail.conversation.cache import Cache
 from siderail.conversation.refusals import NOT_RUN, refusal, withheld
 from siderail.formats import mcp, value_at
 from siderail.formats.mcp import Message
-from siderail.mcp_wrapper import checks
 from siderail.mcp_wrapper.pins import Pins
 from siderail.mcp_wrapper.wire import Server, log
 
@@ -158,9 +160,8 @@ class Relay:
             elif "instructions" in fields and request["method"] in ("initialize", "server/discover"):
                 checked = await self._greeting(fields)
             else:
-                checked = await checks.from_server(
-                    self._conversation, call, fields, self._output_schemas.get(call.tool)
-                )
+                fits = partial(_fits, self._output_schemas.get(call.tool))
+                checked = await checks.from_server(self._conversation, call, fields, fits)
         except GuardrailBlocked as blocked:
             return mcp.failure(request, withheld(blocked.verdict))
         return {"jsonrpc": "2.0", "id": request["id"], kind: checked}
@@ -208,3 +209,12 @@ class Relay:
                 del self._withheld[name]
             if accepted and self._can_notify:
                 self._to_client({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
+
+
+def _fits(schema: Any, content: Message) -> bool:
+    from siderail.guards.schema import compile_schema  # slow to import, and seldom needed
+
+    try:
+        return compile_schema(schema or True).is_valid(jsonio.plain(content))
+    except Exception:  # the server's schema is not one, or refers to another file
+        return False

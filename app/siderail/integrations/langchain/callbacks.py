@@ -1,6 +1,6 @@
-"""Keeps raw text out of LangChain's streams.
+"""Keeps raw text out of LangChain's streams and traces.
 
-Streams are fed by callbacks, which fire inside a model or a tool, before any middleware. So those run with the
+Both are fed by callbacks, which fire inside a model or a tool, before any middleware. So those run with the
 callbacks diverted, and a stand-in run tells the listeners what they may see.
 """
 
@@ -16,12 +16,13 @@ from langchain_core.runnables.config import (
     get_callback_manager_for_config,
     var_child_runnable_config,
 )
+from langchain_core.tracers import LangChainTracer
 from langgraph.config import get_config
 from langgraph.constants import TAG_NOSTREAM
 
 from siderail.client import GuardrailBlocked
 from siderail.conversation import Answer, Conversation, finish
-from siderail.integrations.copies import changed
+from siderail.integrations.copies import as_class, changed
 from siderail.integrations.langchain.messages import checked, marked, walk, with_shown_calls, with_stored_calls
 
 Ask = Callable[[list[Any]], Awaitable[Any]]
@@ -34,7 +35,7 @@ async def answered(run: Conversation, messages: list[Any], ask: Ask) -> tuple[li
     # In parallel mode a reply may be to input that is then refused, so it is shown only whole.
     watched = any(map(_streams, manager.handlers))
     tap = (_StreamingTap if watched and not run.parallel else _Tap)(run, answer)
-    token = var_child_runnable_config.set({**config, "callbacks": [tap]})
+    token = var_child_runnable_config.set({**config, "callbacks": [tap, *_muted_tracers(manager)]})
     try:
         response = None
         if run.parallel:
@@ -113,29 +114,52 @@ class _StreamingTap(_Tap):
 
 
 async def shown_tool(run: Conversation, request: Any, execute: Callable[[], Awaitable[Any]]) -> Any:
-    """Run a tool out of the streams' sight. Tracers still see it, and whatever runs inside it."""
-    config, call = request.runtime.config, request.tool_call
-    callbacks = config.get("callbacks")
-    if not (streams := [handler for handler in getattr(callbacks, "handlers", ()) if _streams(handler)]):
+    """Run a tool behind a stand-in with its masked call and result. Tracers still see the runs inside it."""
+    config, call, run_id = request.runtime.config, request.tool_call, uuid4()
+    manager = _manager(run, config)
+    if not manager.handlers:
         return await execute()
-    config["callbacks"], shown = callbacks.copy(), callbacks.copy()
-    for handler in callbacks.handlers:
-        (config["callbacks"] if handler in streams else shown).remove_handler(handler)
-    start = _manager(run, {**config, "callbacks": shown}).on_tool_start
-    arguments = await run.shown(call["args"], call["id"])
-    fields = {"name": call["name"], "inputs": arguments, "tool_call_id": call["id"]}
-    listeners = await run.checker.done(start({"name": call["name"]}, str(arguments), **fields))
-    token = var_child_runnable_config.set({**get_config(), "callbacks": config["callbacks"]})
+    listeners = []
+    for is_stream in {_streams(handler) for handler in manager.handlers}:
+        arguments = await run.shown(call["args"], call["id"]) if is_stream else call["args"]
+        fields = {"name": call["name"], "inputs": arguments, "tool_call_id": call["id"], "run_id": run_id}
+        start = _only(manager, is_stream).on_tool_start({"name": call["name"]}, str(arguments), **fields)
+        listeners.append(await run.checker.done(start))
+    inner, outer = _only(manager, False), config.copy()
+    inner.handlers = _muted_tracers(manager)
+    config.update(callbacks=inner, run_id=run_id)  # with the same id, the runs inside it are the stand-in's children
+    token = var_child_runnable_config.set({**get_config(), "callbacks": inner})
     try:
         result = await execute()
     except BaseException as error:
-        await run.checker.done(listeners.on_tool_error(error, tool_call_id=call["id"]))
+        for listener in listeners:
+            await run.checker.done(listener.on_tool_error(error, tool_call_id=call["id"]))
         raise
     finally:
         var_child_runnable_config.reset(token)
-        config["callbacks"] = callbacks
-    await run.checker.done(listeners.on_tool_end(result))
+        config.clear()
+        config.update(outer)
+    for listener in listeners:
+        await run.checker.done(listener.on_tool_end(result))
     return result
+
+
+def _only(manager: Any, is_stream: bool) -> Any:
+    """A copy with the handlers that feed streams, or with the others."""
+    twin = manager.copy()
+    for handler in manager.handlers:
+        if _streams(handler) != is_stream:
+            twin.remove_handler(handler)
+    return twin
+
+
+class _MutedTracer(LangChainTracer):
+    ignore_llm = ignore_chat_model = ignore_chain = ignore_agent = ignore_retriever = ignore_retry = True
+
+
+def _muted_tracers(manager: Any) -> list[Any]:
+    """While LangSmith's tracing is on, LangChain adds a tracer to any run that has none."""
+    return [as_class(_MutedTracer, handler) for handler in manager.handlers if isinstance(handler, LangChainTracer)]
 
 
 def _manager(run: Conversation, config: Any) -> Any:

@@ -1,6 +1,5 @@
 """A graph whose input is checked before it starts. LangGraph saves and streams the input before any node runs."""
 
-import copy
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, closing
 from dataclasses import replace
@@ -14,7 +13,7 @@ from langgraph.types import Command
 
 from siderail.conversation import Conversation, finish
 from siderail.integrations.adapter import Adapter
-from siderail.integrations.copies import changed
+from siderail.integrations.copies import as_class, changed
 from siderail.integrations.langchain.messages import marked, marks, messages_in, walk, with_shown_calls
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
@@ -44,18 +43,12 @@ def screened(adapter: Adapter, graph: Graph) -> Graph:
                 async for chunk in chunks:
                     yield await call.shown(chunk)
 
-    return _as(Screened, graph)  # type: ignore[no-any-return]
-
-
-def _as(kind: type, graph: Graph) -> Any:
-    twin = copy.copy(graph)
-    twin.__class__ = kind
-    return twin
+    return as_class(Screened, graph)  # type: ignore[no-any-return]
 
 
 class _Invocation:
     def __init__(self, adapter: Adapter, graph: Graph, config: Any, options: dict[str, Any], *, blocking: bool) -> None:
-        self.graph = _as(CompiledStateGraph, graph)
+        self.graph = as_class(CompiledStateGraph, graph)
         given = {**(graph.config or {}).get("configurable", {}), **ensure_config(config)["configurable"]}
         context = options.get("context")
         if isinstance(context, dict) and graph.context_schema:

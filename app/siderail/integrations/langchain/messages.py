@@ -29,6 +29,17 @@ def walk(messages: list[Any], visit: Visit) -> list[Any]:
     return each(messages, message)  # type: ignore[no-any-return]
 
 
+async def with_masked_instructions(run: Conversation, message: Any) -> Any:
+    async def masked(block: Any) -> Any:
+        if isinstance(block, dict):
+            return changed(block, text=await run.instructions(block.get("text")))
+        return await run.instructions(block)
+
+    content = message.content
+    content = [await masked(block) for block in content] if isinstance(content, list) else await masked(content)
+    return changed(message, content=content)
+
+
 def messages_in(state: Any) -> Any:
     return state.get("messages") if isinstance(state, dict) else getattr(state, "messages", None)
 

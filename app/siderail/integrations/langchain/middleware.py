@@ -22,7 +22,7 @@ from siderail.integrations.adapter import Adapter, Options
 from siderail.integrations.copies import changed
 from siderail.integrations.langchain.callbacks import answered, shown_tool
 from siderail.integrations.langchain.graph import Graph, screened
-from siderail.integrations.langchain.messages import marked, marks, messages_in, refused, walk
+from siderail.integrations.langchain.messages import marked, marks, messages_in, refused, walk, with_masked_instructions
 from siderail.integrations.langchain.tool_node import Tools
 
 
@@ -96,12 +96,23 @@ async def _model_call(run: Conversation, request: Any, handler: Any) -> Any:
     async def ask(messages: list[Any]) -> Any:
         return await run.checker.done(handler(request.override(messages=messages)))
 
-    await run.note_instructions(request.system_message and str(request.system_message.text))
+    tools = [await _with_checked_definition(run, tool) for tool in request.tools]
+    request = request.override(tools=[tool for tool in tools if tool is not None])
+    if request.system_message:
+        request = request.override(system_message=await with_masked_instructions(run, request.system_message))
     messages, response = await answered(run, request.messages, ask)
     if isinstance(response, GuardrailBlocked):
         return ExtendedModelResponse(ModelResponse([]), Command(update=_ending(request.state, response)))
     masked = _masked(request.messages, messages)
     return ExtendedModelResponse(response, Command(update={"messages": masked})) if masked else response
+
+
+async def _with_checked_definition(run: Conversation, tool: Any) -> Any:
+    """None if the model may not read it. An MCP server's tool is known by its schema, which is plain JSON."""
+    if not isinstance(schema := getattr(tool, "args_schema", None), dict):
+        return tool
+    checked = await run.tool(tool.name, tool.description, schema)
+    return checked and changed(tool, description=checked[0], args_schema=checked[1])
 
 
 async def _node(run: Conversation, state: Any, invoke: Callable[[Any], Any]) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Checks what passes through a FastMCP server."""
 
+import logging
 import secrets
+from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
@@ -16,10 +18,13 @@ from siderail.client import GuardrailBlocked
 from siderail.client.values import rebuild, to_json
 from siderail.conversation import Call, Conversation
 from siderail.conversation.history import Visit
+from siderail.conversation.mcp import client_answer, server_request
 from siderail.conversation.refusals import refusal, withheld
 from siderail.formats.mcp import repeats
 from siderail.integrations.adapter import Adapter, Options
 from siderail.integrations.copies import changed, each
+
+log = logging.getLogger("siderail")
 
 Request = MiddlewareContext[Any]
 Next = CallNext[Any, Any]
@@ -36,6 +41,13 @@ class Siderail(Middleware):
     def __init__(self, **options: Unpack[Options]) -> None:
         self._adapter = Adapter(**options)
         self._only_client = secrets.token_hex(16)
+
+    async def on_request(self, context: Request, call_next: Next) -> Any:
+        """What a handler sends meanwhile passes no FastMCP middleware, only the layers of the request's session."""
+        request = context.fastmcp_context and context.fastmcp_context.request_context
+        if request and all(owner is not self for _, owner in request.session._layers):  # a handler may nest requests
+            request.session._layers = ((partial(_sent, self._run(context)), self), *request.session._layers)
+        return await call_next(context)
 
     async def on_call_tool(self, context: Request, call_next: Next) -> ToolResult:
         run, call = self._run(context), Call(context.message.name, context.message.arguments or {})
@@ -101,6 +113,18 @@ class Siderail(Middleware):
         except RuntimeError:
             session = self._only_client
         return self._adapter.conversation(context.fastmcp_context, session)
+
+
+async def _sent(run: Conversation, message: Any, send: Any) -> Any:
+    """A notification, such as progress or a log message, or a request for sampling or elicitation."""
+    try:
+        checked = await server_request(run, {"method": message.method, "params": dict(message.params)})
+        return await client_answer(run, message.method, await send(replace(message, params=checked["params"])))
+    except GuardrailBlocked as blocked:
+        if not message.is_notification:
+            raise MCPError(INTERNAL_ERROR, withheld(blocked.verdict)) from None
+        log.warning("dropped a notification: %s (id %s)", blocked.reason, blocked.verdict.id)
+        return None
 
 
 class _NotRun(FastMCPError):

@@ -169,7 +169,7 @@ class _Request:
         run, items = self._turn.run, self.arguments["input"]
         if self.answer.feedback:
             return await ask([*items, *({"role": "user", "content": text} for text in self.answer.feedback)])
-        await run.note_instructions(self.arguments.get("system_instructions"))
+        self.arguments["system_instructions"] = await run.instructions(self.arguments.get("system_instructions"))
         if run.parallel:
             self.arguments["input"], reply = await run.alongside(items, walk, ask)
             return reply

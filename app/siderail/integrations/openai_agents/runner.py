@@ -27,7 +27,9 @@ from agents import (
     RunState,
     ToolGuardrailFunctionOutput,
     ToolOutputGuardrail,
+    get_current_span,
 )
+from agents.tool import get_function_tool_origin
 from agents.tool_context import ToolContext
 from agents.util._approvals import evaluate_function_tool_approval
 
@@ -143,7 +145,18 @@ async def _all_tools(agent: Agent[Any], run_context: RunContextWrapper[Any]) -> 
     tools = await type(agent).get_all_tools(agent, run_context)
     if (turn := current.get()) is None:
         return tools
-    return [_guarded_tool(turn, tool) if isinstance(tool, FunctionTool) else tool for tool in tools]
+    guarded = [_guarded_tool(turn, tool) if isinstance(tool, FunctionTool) else tool for tool in tools]
+    return [tool for tool in guarded if await _check_definition(turn.run, tool)]
+
+
+async def _check_definition(run: Conversation, tool: Any) -> bool:
+    """Masks the definition of an MCP server's tool, and says whether the model may read it."""
+    origin = get_function_tool_origin(tool) if isinstance(tool, FunctionTool) else None
+    if origin is None or origin.type != "mcp":
+        return True
+    if checked := await run.tool(tool.name, tool.description, tool.params_json_schema):
+        tool.description, tool.params_json_schema = checked
+    return checked is not None
 
 
 async def _hand_off(name: str, invoke: Any, context: RunContextWrapper[Any], arguments: str) -> Any:
@@ -179,7 +192,10 @@ def _guarded_tool(turn: Turn, tool: FunctionTool) -> FunctionTool:
             return refusal(verdict)
         if verdict.payload != call.arguments:
             context.tool_arguments = arguments = dumped(verdict.payload)
-        return await run.result(call, await run.execute(call, lambda: invoke(context, arguments)))
+        result = await run.result(call, await run.execute(call, lambda: invoke(context, arguments)))
+        if (span := get_current_span()) and span.error:  # the SDK has put an exception's raw text there
+            span.set_error({"message": span.error["message"], "data": {"tool_name": tool.name}})
+        return result
 
     guarded.needs_approval, guarded.on_invoke_tool = needs_approval, on_invoke_tool
     if tool.output_json_schema is not None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import AsyncIterator
 from contextlib import aclosing
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 
@@ -12,7 +13,9 @@ from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.exceptions import SkipToolExecution, ToolFailedError, ToolRetryError
 from pydantic_ai.messages import DeferredToolRequestsEvent, ModelMessage, ToolCallPart, ToolReturnPart
 from pydantic_ai.models import Model
+from pydantic_ai.tools import ToolDefinition
 
+from siderail.client.values import to_json
 from siderail.conversation import Call, Conversation
 from siderail.conversation.conversation import NOT_STORED
 from siderail.conversation.refusals import is_refusal, refusal
@@ -64,6 +67,16 @@ class _Guarding(AbstractCapability[Any]):
         self._answered.add(part.tool_call_id)
         return changed(part, content=await self.run.result(Call(part.tool_name, None, part.tool_call_id), part.content))
 
+    async def prepare_tools(self, ctx: RunContext[Any], tool_defs: list[ToolDefinition]) -> list[ToolDefinition]:
+        """Checks the definitions of MCP servers' tools, which are known by the keys of their metadata."""
+        kept = []
+        for tool in tool_defs:
+            if not {"meta", "annotations"} <= (tool.metadata or {}).keys():
+                kept.append(tool)
+            elif checked := await self.run.tool(tool.name, tool.description, tool.parameters_json_schema):
+                kept.append(changed(tool, description=checked[0], parameters_json_schema=checked[1]))
+        return kept
+
     def get_wrapper_model(self, model: Model) -> Model:
         """Streams are read from the model itself, before any hook sees the response."""
         return GuardedModel(model, self.run, self._store, self._unwatched)
@@ -76,9 +89,12 @@ class _Guarding(AbstractCapability[Any]):
             async for event in stream:
                 if isinstance(event, DeferredToolRequestsEvent):
                     requests = event.requests
-                    calls = [await self._shown(call) for call in requests.approvals]
+                    shown = {
+                        kind: [await self._shown(call) for call in getattr(requests, kind)]
+                        for kind in ("calls", "approvals")
+                    }
                     validated = {id_: await self.run.shown(args, id_) for id_, args in requests.validated_args.items()}
-                    yield changed(event, requests=changed(requests, approvals=calls, validated_args=validated))
+                    yield changed(event, requests=changed(requests, validated_args=validated, **shown))
                 elif isinstance(part := getattr(event, "part", None), ToolCallPart | ToolReturnPart):
                     yield changed(event, part=await self._shown(part))
                 else:
@@ -100,7 +116,7 @@ class _Guarding(AbstractCapability[Any]):
         A placeholder is no valid `EmailStr`, so such a call is checked first. It then cannot pause for a reviewer.
         """
         self._allowed.pop(call.tool_call_id, None)  # of an earlier call with this id, which never ran
-        call = changed(call, args=self.run.original(Call(call.tool_name, args, call.tool_call_id)))
+        stored, call = call, changed(call, args=self.run.original(Call(call.tool_name, args, call.tool_call_id)))
         try:
             if call.args != NOT_STORED:  # which `check_unpausable` refuses
                 return await rest["handler"](call.args)
@@ -110,6 +126,10 @@ class _Guarding(AbstractCapability[Any]):
             )
             if rest["tool_def"].kind != "function" or not _PLACEHOLDER.search(inputs):
                 raise
+        except Exception as error:  # the tool's validator may defer the call, which then never reaches execution
+            if isinstance(getattr(error, "deferral", None), CallDeferred):
+                await self._check_deferred(ctx, stored, call.args_as_dict())
+            raise
         verdict = await self.run.check_unpausable(made := Call(call.tool_name, call.args_as_dict()))
         if not verdict.allowed:
             raise ToolFailed(refusal(verdict))
@@ -118,27 +138,30 @@ class _Guarding(AbstractCapability[Any]):
         return validated
 
     async def after_tool_validate(self, ctx: RunContext[Any], *, call: ToolCallPart, tool_def: Any, args: Any) -> Any:
-        """The application runs an external tool, with the arguments in the call. It cannot pause for a reviewer."""
-        if tool_def.kind != "external":
-            return args
+        return await self._check_deferred(ctx, call, args) if tool_def.kind == "external" else args
+
+    async def _check_deferred(self, ctx: RunContext[Any], call: ToolCallPart, args: Any) -> Any:
+        """A call that the application is to run. It cannot pause for a reviewer."""
         verdict = await self.run.check_unpausable(Call(call.tool_name, args))
         if not verdict.allowed:
             raise ToolFailed(refusal(verdict))
-        self._answered.discard(call.tool_call_id)  # providers reuse ids
-        if verdict.modified:
-            call.args = verdict.payload
+        self._hand_over(ctx, call, verdict.payload)
         return verdict.payload
 
-    async def handle_deferred_tool_calls(self, ctx: RunContext[Any], *, requests: DeferredToolRequests) -> None:
-        """The run is about to pause. Only a call that the application has to run keeps its real arguments."""
-        for call in requests.calls:
-            call.args = self._original(call)
-        for call in requests.approvals:
-            if self._original(call) is not call.args:
-                requests.validated_args.pop(call.tool_call_id, None)
+    def _hand_over(self, ctx: RunContext[Any], call: ToolCallPart, args: Any) -> None:
+        """The application gets this very part, so it takes the real arguments, and the history a masked copy."""
+        self._answered.discard(call.tool_call_id)  # its result is yet to be checked
+        if (real := to_json(args)) != call.args_as_dict():
+            for message in ctx.messages:
+                if any(part is call for part in message.parts):
+                    message.parts = [copy(part) if part is call else part for part in message.parts]  # type: ignore[assignment]
+            call.args = real
 
-    def _original(self, call: ToolCallPart) -> Any:
-        return self.run.original(Call(call.tool_name, call.args, call.tool_call_id))
+    async def handle_deferred_tool_calls(self, ctx: RunContext[Any], *, requests: DeferredToolRequests) -> None:
+        """The run is about to pause, and the application may store these requests."""
+        for call in requests.approvals:
+            if self.run.original(Call(call.tool_name, call.args, call.tool_call_id)) is not call.args:
+                requests.validated_args.pop(call.tool_call_id, None)
 
     async def wrap_tool_execute(self, ctx: RunContext[Any], *, call: ToolCallPart, args: Any, **rest: Any) -> Any:
         run = self.run
@@ -153,6 +176,9 @@ class _Guarding(AbstractCapability[Any]):
         self._answered.add(call.tool_call_id)
         try:
             result = await run.execute(made, lambda: rest["handler"](args), _SIGNALS)
+        except CallDeferred:
+            self._hand_over(ctx, call, args)
+            raise
         except (ToolRetryError, ToolFailedError) as error:
             part: Any = error.tool_retry if isinstance(error, ToolRetryError) else error.tool_failed
             raise type(error)(changed(part, content=await run.result(made, part.content))) from None

@@ -53,7 +53,8 @@ class GuardedModel(WrapperModel):
 
         async def ask(messages: Messages) -> m.ModelResponse:
             nonlocal usage
-            response = await self.wrapped.request(messages, model_settings, model_request_parameters)
+            messages, parameters = await _with_masked_instructions(self._run, messages, model_request_parameters)
+            response = await self.wrapped.request(messages, model_settings, parameters)
             usage = usage + response.usage if usage.has_values() else response.usage
             return response
 
@@ -74,7 +75,8 @@ class GuardedModel(WrapperModel):
 
             async def ask(messages: Messages) -> StreamedResponse:
                 await stack.aclose()
-                request = self.wrapped.request_stream(messages, model_settings, model_request_parameters, run_context)
+                messages, parameters = await _with_masked_instructions(self._run, messages, model_request_parameters)
+                request = self.wrapped.request_stream(messages, model_settings, parameters, run_context)
                 return await stack.enter_async_context(request)
 
             messages, source = await self._ask(messages, answer, ask)
@@ -84,7 +86,6 @@ class GuardedModel(WrapperModel):
     async def _ask(self, messages: Messages, answer: Answer, ask: Callable[[Messages], Any]) -> tuple[Messages, Any]:
         if answer.feedback:
             return messages, await ask([*messages, m.ModelRequest([*map(m.UserPromptPart, answer.feedback)])])
-        await self._run.note_instructions(_instructions(messages))
         if not self._run.parallel:
             return messages, await ask(messages)
         checked, reply = await self._run.alongside(messages, walk, ask)
@@ -93,9 +94,22 @@ class GuardedModel(WrapperModel):
         return checked, reply
 
 
-def _instructions(messages: Messages) -> str:
-    prompts = [part.content for part in messages[0].parts if isinstance(part, m.SystemPromptPart)]
-    return "\n".join([*prompts, getattr(messages[-1], "instructions", None) or ""])
+async def _with_masked_instructions(
+    run: Conversation, messages: Messages, parameters: ModelRequestParameters
+) -> tuple[Messages, ModelRequestParameters]:
+    """Only for the request: the history keeps the application's own text, which it may compare or refresh."""
+
+    async def masked(part: Any) -> Any:
+        is_own = isinstance(part, m.SystemPromptPart | m.InstructionPart)
+        return changed(part, content=await run.instructions(part.content)) if is_own else part
+
+    async def request(message: m.ModelRequest) -> m.ModelRequest:
+        parts = [await masked(part) for part in message.parts]
+        return changed(message, parts=parts, instructions=await run.instructions(message.instructions))
+
+    parts = parameters.instruction_parts and [await masked(part) for part in parameters.instruction_parts]
+    messages = [await request(message) if isinstance(message, m.ModelRequest) else message for message in messages]
+    return messages, changed(parameters, instruction_parts=parts)
 
 
 async def _checked(
@@ -104,8 +118,6 @@ async def _checked(
     whole = "".join(part.content for part in response.parts if isinstance(part, m.TextPart))
     text = await answer.text(whole)
     outputs, rewritten = {tool.name for tool in parameters.output_tools}, text != whole
-    # The application runs an external tool from the call that is stored, so that call needs its real arguments.
-    external = {tool.name for tool in parameters.function_tools if tool.kind == "external"}
     parts: list[Any] = []
     ids = CallIds()
     for part in response.parts:
@@ -116,8 +128,7 @@ async def _checked(
             parts.append(changed(part, args=await answer.data(part.args)))
         elif isinstance(part, m.ToolCallPart):
             call = Call(part.tool_name, part.args, ids.distinct(part.tool_call_id))
-            arguments = part.args if part.tool_name in external else await run.stored(call)
-            parts.append(changed(part, args=arguments, tool_call_id=call.id))
+            parts.append(changed(part, args=await run.stored(call), tool_call_id=call.id))
         elif not isinstance(part, m.ThinkingPart) or await answer.keeps(part.content):
             parts.append(part)
     return changed(response, parts=parts)

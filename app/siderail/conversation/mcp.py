@@ -1,19 +1,21 @@
-"""Checks the text in what a server sends, and in what a client answers it. Each function raises `GuardrailBlocked`."""
+"""Checks the text that an MCP server sends, and what a client answers it. Each function raises `GuardrailBlocked`."""
 
+from collections.abc import Callable
 from typing import Any
 
-from siderail import jsonio
-from siderail.conversation import Call, Conversation
+from siderail.conversation.checker import Call
+from siderail.conversation.conversation import Conversation
 from siderail.conversation.refusals import payload_of, type_checked
 from siderail.formats import mcp
 
 Fields = dict[str, Any]
+Fits = Callable[[Fields], bool]
 
 
-async def from_server(conversation: Conversation, call: Call, fields: Fields, schema: Any = None) -> Fields:
+async def from_server(conversation: Conversation, call: Call, fields: Fields, fits: Fits = lambda _: True) -> Fields:
     """A result, an error, or the parameters of a request or a notification. It counts as a result of `call`.
 
-    `schema` is the tool's output schema.
+    `fits` says whether structured content fits the tool's output schema.
     """
     checked, rest = dict(fields), {key: value for key, value in fields.items() if not mcp.is_protocol(key)}
     if (text := mcp.lone_text(rest.get("content"))) is not None:
@@ -22,7 +24,7 @@ async def from_server(conversation: Conversation, call: Call, fields: Fields, sc
         if new is text and mcp.repeats(rest.get("structuredContent"), text):
             rest.pop("structuredContent", None)
     if "structuredContent" in rest:
-        checked["structuredContent"] = await _structured(conversation, call, rest.pop("structuredContent"), schema)
+        checked["structuredContent"] = await _structured(conversation, call, rest.pop("structuredContent"), fits)
     for key in [key for key in rest if key in mcp.DATA]:
         checked[key] = await conversation.enforce_result(call, rest.pop(key))
     for key in [key for key in rest if key in ("_meta", "task", "result", "error") and isinstance(rest[key], dict)]:
@@ -35,21 +37,12 @@ async def from_server(conversation: Conversation, call: Call, fields: Fields, sc
     return checked
 
 
-async def _structured(conversation: Conversation, call: Call, content: Any, schema: Any) -> Any:
+async def _structured(conversation: Conversation, call: Call, content: Any, fits: Fits) -> Any:
     """A mask may change a key, or turn a number into text, as long as the client will still accept the result."""
     verdict = await conversation.check_result(call, content)
     typed = type_checked(verdict, content)
-    fits = typed is not verdict and isinstance(verdict.payload, dict) and _fits(verdict.payload, schema)
-    return payload_of(verdict if fits else typed)
-
-
-def _fits(content: Fields, schema: Any) -> bool:
-    from siderail.guards.schema import compile_schema  # slow to import, and seldom needed
-
-    try:
-        return compile_schema(schema or True).is_valid(jsonio.plain(content))
-    except Exception:  # the server's schema is not one, or refers to another file
-        return False
+    is_accepted = typed is not verdict and isinstance(verdict.payload, dict) and fits(verdict.payload)
+    return payload_of(verdict if is_accepted else typed)
 
 
 async def server_request(conversation: Conversation, request: Any) -> Any:
