@@ -141,7 +141,7 @@ def export(network: Network, path: Path) -> None:
         )  # fmt: skip
         quantize_dynamic(graph, graph, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
         model = onnx.load(graph)
-    # Weights in a file of their own are mapped into memory, not copied, and so shared between processes.
+    # Weights in a file of their own are mapped into memory while they are loaded, which lowers the peak.
     weights = path.with_suffix(".weights")
     weights.unlink(missing_ok=True)
     onnx.save(model, path, save_as_external_data=True, location=weights.name, size_threshold=4096)

@@ -48,7 +48,6 @@ class Encoder:
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # its errors can quote token ids
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # they keep memory for each length of text
-        options.add_session_config_entry("session.disable_prepacking", "1")  # it would copy the mapped weights
         self._session = onnxruntime.InferenceSession(GRAPH, options, providers=["CPUExecutionProvider"])
         self._pieces = SentencePieceProcessor(model_proto=PIECES.read_bytes())
 
