@@ -6,6 +6,7 @@ import pytest
 from siderail.detectors.injection.encoder import Encoder
 from siderail.detectors.injection.model import InjectionModel
 from siderail.guards.prompt_injection import PromptInjection
+from siderail.policy import load_policies
 from tests.support import tiny_models
 from tests.support.llm import scores
 from tests.support.policies import check, policy
@@ -177,6 +178,14 @@ def test_the_encoder_runs_off_the_event_loop(guard, monkeypatch):
     verdict = check(policy(guard), f"{OVERRIDE} at www.example.net", "tool_result", session="s")
     assert not verdict.degraded
     assert [thread.name for thread in threads] == ["siderail-encoder_0"]
+
+
+@pytest.mark.parametrize("name", ["default", "coding-agent"])
+def test_the_guards_of_a_packaged_policy_share_one_reading_of_a_result(name, monkeypatch):
+    read, screen = [], InjectionModel.screen
+    monkeypatch.setattr(InjectionModel, "screen", lambda *given: read.append(given[1]) or screen(*given))
+    check(load_policies().get(name), "The manual is at docs.example.net.", "tool_result", session="s", tool="Read")
+    assert read == [["The manual is at docs.example.net."]]
 
 
 @pytest.mark.parametrize("change", [{"window": 3}, {"scope": "turn"}, {"backend": "llm"}, {"threshold": 0.6}])

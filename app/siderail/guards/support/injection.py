@@ -42,10 +42,10 @@ def passages(check: Check, texts: Sequence[str], position: Position, excused: Ex
 
     Raises `NeedsThread` rather than run the encoder on the event loop, so call it through `with_encoder`.
     """
-    key, model = (InjectionModel, position, excused, *texts), InjectionModel.load()
+    read = list(map(excused.allowed.blank, texts)) if excused.allowed else texts
+    key, model = (InjectionModel, position, excused.kinds, *read), InjectionModel.load()
     known: Scored | Screening | None = check.run_cache.get(key)
     if known is None:
-        read = list(map(excused.allowed.blank, texts)) if excused.allowed else texts
         known = check.run_cache[key] = model.screen(read, position, excused.kinds)
     if isinstance(known, Screening):
         if known.doubts and _is_on_event_loop():
