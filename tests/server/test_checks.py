@@ -151,10 +151,13 @@ def test_a_compressed_body_is_named_as_the_cause(sidecar):
     assert (answer.status_code, "uncompressed" in answer.text) == (400, True)
 
 
-def test_a_caller_that_has_finished_sending_still_gets_its_answer(sidecar):
-    head = f"Authorization: {sidecar.http.headers['authorization']}\r\nContent-Length: 16"
+@pytest.mark.parametrize("policy", ["default", "broken"])  # the second waits for a thread
+def test_a_caller_that_has_finished_sending_still_gets_its_answer(sidecar, policy):
+    body = json.dumps({"payload": "x", "policy": policy})
+    head = f"Authorization: {sidecar.http.headers['authorization']}\r\nContent-Length: {len(body)}"
     for _ in range(5):
         with socket.create_connection(("127.0.0.1", sidecar.port), timeout=20) as link:
-            link.sendall(f'POST /check/input HTTP/1.1\r\n{head}\r\n\r\n{{"payload": "x"}}'.encode())
+            link.sendall(f"POST /check/input HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
             link.shutdown(socket.SHUT_WR)
-            assert link.recv(15) == b"HTTP/1.1 200 OK"
+            answer = link.makefile("rb").read()  # up to the end of the connection
+            assert json.loads(answer.partition(b"\r\n\r\n")[2])["payload"] == "x"

@@ -8,6 +8,7 @@ from time import perf_counter
 from siderail.caller import current_caller
 from siderail.contract import Approval, Decision, Verdict
 from siderail.engine.check import Check
+from siderail.engine.cohort import Cohort
 from siderail.engine.guard import Guard
 from siderail.engine.messages import message_for
 from siderail.engine.outcome import NOTHING, Outcome
@@ -32,6 +33,7 @@ class CheckRun:
         self.traceparent = traceparent
         self.request_id: str | None = None
         """What the proxy answers in `X-Siderail-Id`. The record finds all the checks of a request by it."""
+        self.cohort: Cohort | None = None
         self.started = perf_counter()
         self.guard_runs: list[GuardRun] = []
         self.approval: Approval | None = None
@@ -50,6 +52,8 @@ class CheckRun:
             if guard.floor:
                 self._judged[guard.name] = self.check
             if guard.covers(tool) and (guard_run := await run_guard(guard, self.check)):
+                if self.cohort:
+                    await self.cohort
                 if guard_run.result.action_taken == "none":  # nearly always, and then nothing follows from it
                     self.guard_runs.append(guard_run)
                     continue

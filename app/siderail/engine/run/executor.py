@@ -7,6 +7,7 @@ from siderail import jsonio
 from siderail.caller import Usage
 from siderail.contract import CheckRequest, Position, Verdict
 from siderail.engine.check import Check
+from siderail.engine.cohort import Cohort
 from siderail.engine.guard import Guard
 from siderail.engine.offload import LARGE, is_huge
 from siderail.engine.policy import Policy
@@ -73,6 +74,7 @@ class Executor:
         size: int | None = None,
         traceparent: str | None = None,
         session: Session | None = None,
+        cohort: Cohort | None = None,
     ) -> Verdict:
         """Run one check. `size` is about how many bytes the request has, where the caller knows.
 
@@ -85,6 +87,7 @@ class Executor:
             and (calls := await run.check.compute(open_calls, request.payload))
         ):
             return await check_answer(self, run, calls)
+        run.cohort = cohort
         await run.inspect()
         return await self.finish(run)
 
@@ -97,6 +100,8 @@ class Executor:
         if verdict.decision in ("allow", "pending"):
             for guard in run.policy.plans[run.check.position].background:
                 self._start_in_background(run, guard, verdict.allowed)
+        if run.cohort:
+            await run.cohort
         return verdict
 
     async def drain(self) -> None:

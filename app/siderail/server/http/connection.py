@@ -5,7 +5,8 @@ from time import monotonic
 from typing import Any, cast
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from starlette.types import Send
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from siderail.contract import MAX_BODY
 
@@ -15,6 +16,20 @@ SLOWEST_RATE = 256 * 1024
 MAX_HEAD = 64 * 1024
 _WATCH_EVERY = 2.0
 _LAST_CALL = 0.25
+_JSON_ANSWER = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%b"
+
+
+async def send_json(send: Send, body: bytes) -> None:
+    """A whole answer. The usual one skips uvicorn's checks of each header, which cost a tenth of a clean check."""
+    cycle = getattr(send, "__self__", None)
+    if type(cycle) is RequestResponseCycle and cycle.keep_alive and not (cycle.flow.write_paused or cycle.disconnected):
+        cycle.transport.write(_JSON_ANSWER % (len(body), body))
+        cycle.response_started = cycle.response_complete = True
+        cycle.on_response()
+        return
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    await send({"type": "http.response.body", "body": body})
 
 
 class _BufferedTransport:
@@ -96,8 +111,15 @@ class Connection(HttpToolsProtocol):
             self.parser = HttpRequestParser(self)
             self.parser.feed_data(b"\r\n".join([start, *headers, b"\r\n"]))
 
-    def eof_received(self) -> None:
+    def eof_received(self) -> bool:  # type: ignore[override]
+        """A caller that has only finished sending still gets its verdict. Any other has hung up."""
+        cycle = self.cycle
+        is_checking = cycle and not (cycle.more_body or cycle.response_started) and self.url.startswith(b"/check/")
+        if is_checking and self.scheme == "http":  # TLS has no half-closed connections
+            cycle.keep_alive = False
+            return True
         self._buffered.flush()  # the connection closes next
+        return False
 
     def on_headers_complete(self) -> None:
         if not self.parser.should_upgrade():

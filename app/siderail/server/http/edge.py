@@ -12,9 +12,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from siderail import jsonio
 from siderail.contract import POSITIONS, CheckRequest, Position
+from siderail.engine.cohort import Cohorts
 from siderail.engine.offload import LARGE, off_loop, turn
 from siderail.errors import Refusal
 from siderail.server.http.access import OPERATIONS, Access, Headers
+from siderail.server.http.connection import send_json
 from siderail.server.http.problems import internal_error
 from siderail.server.sidecar import Sidecar
 from siderail.validation import parse, refusal_for
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
 
 _PROXIED = re.compile(r"(?:/gateways/(?P<policy>[^/]+))?(?P<path>/v1/(?!moderations$).*)")
 _CHECKS = {f"/check/{position}": position for position in POSITIONS}
-_JSON = (b"content-type", b"application/json")
 _validate = TypeAdapter(CheckRequest).validator.validate_python
 
 
@@ -35,6 +36,7 @@ class Edge:
         self._runtime = sidecar.runtime
         self._access = Access(sidecar.callers)
         self._admission = sidecar.admission
+        self._cohorts = Cohorts()
         self._ops_port = sidecar.settings.ops_port
         self._proxy: Proxy | None = None
         if sidecar.settings.openai_upstream or sidecar.settings.anthropic_upstream:
@@ -66,10 +68,10 @@ class Edge:
             body = b""
             try:
                 body = await self._admission.read(receive, headers.get(b"content-length"))
-                self._admission.pace()
                 if position:
                     work = self._check(position, body, headers, send)
                 else:
+                    self._admission.pace()
                     work = self._route({**scope, "body": body}, receive, send)
                 await (work if len(body) <= LARGE else _in_turn(body, work))
             finally:
@@ -90,17 +92,19 @@ class Edge:
             request = _validate(await off_loop(parse, body, 1) if large else parse(body, 1))
             policy = self._runtime.policy(request.policy)
             traceparent = parent.decode("latin-1") if parent else None
+            cohort = await self._cohorts.join(len(body))
+            self._admission.pace()
             share = self._admission.take_share(policy.name)
             try:
-                verdict = await self._runtime.executor.check(policy, position, request, len(body), traceparent)
+                verdict = await self._runtime.executor.check(
+                    policy, position, request, len(body), traceparent, None, cohort
+                )
             finally:
                 self._admission.return_share(share)
             answer = await off_loop(jsonio.dumps, verdict) if large else jsonio.dumps(verdict)
         except Exception as error:
             raise refusal_for(error) or internal_error() from None
-        length = (b"content-length", b"%d" % len(answer))
-        await send({"type": "http.response.start", "status": 200, "headers": [_JSON, length]})
-        await send({"type": "http.response.body", "body": answer})
+        await send_json(send, answer)
 
 
 async def _in_turn(body: bytes, work: Awaitable[None]) -> None:

@@ -9,6 +9,7 @@ from siderail.client import GuardrailBlocked
 from siderail.contract import Position, Verdict
 from siderail.conversation import Call
 from siderail.conversation.refusals import payload_of, unwritable
+from siderail.engine.cohort import Cohort
 from siderail.engine.policy import Policy
 from siderail.engine.run.check_run import CheckRun
 from siderail.server.conversations.checker import EngineChecker
@@ -23,10 +24,12 @@ class ProxyChecker(EngineChecker):
     """False where no model is asked, so that budgets and windows stay as they are."""
     budget_session: str | None = None
     timing: Timing
+    cohort: Cohort | None = None
+    """That of the request while it is checked, and then that of a whole reply."""
 
     def begin(self, policy: Policy, position: Position, payload: Any, **fields: Any) -> CheckRun:
         run = super().begin(policy, position, payload, **fields)
-        run.request_id = self.request_id
+        run.request_id, run.cohort = self.request_id, self.cohort
         return run
 
     async def finish(self, run: CheckRun) -> Verdict:

@@ -7,6 +7,7 @@ from aiohttp import ClientResponse
 
 from siderail import formats, jsonio
 from siderail.client import GuardrailBlocked
+from siderail.engine.cohort import Cohorts
 from siderail.engine.offload import LARGE, off_loop
 from siderail.errors import Refusal
 from siderail.formats.apis.base import Api, Draft, Json, Reader
@@ -38,12 +39,13 @@ class Exchange:
         streams: bool,
         wait: float,
         thread: Thread | None,
+        cohorts: Cohorts,
     ) -> None:
         self.writer = api.writer() if streams else None
         self.id: str | None = None
         """The reply's id, once the caller has been told it. A stream keeps that of its first attempt."""
         self._api, self._checker, self._caller, self._ask, self._timing = api, checker, caller, ask, timing
-        self._wait, self._thread = wait, thread
+        self._wait, self._thread, self._cohorts = wait, thread, cohorts
         self._envelope: Json = {}
         self._choices: dict[int, Choice] = {}
         self._unknown = UnknownEvents(api, self.writer, caller.pending)
@@ -136,6 +138,7 @@ class Exchange:
 
     async def _read_whole(self, response: ClientResponse, retried: Choice | None) -> tuple[Json, list[Choice]]:
         body = await read_all(response, self._timing)
+        self._checker.cohort = await self._cohorts.join(len(body))
         try:
             reply = await off_loop(jsonio.loads, body) if len(body) > LARGE else jsonio.loads(body)
             if (

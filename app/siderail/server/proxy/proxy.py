@@ -12,6 +12,7 @@ from starlette.types import Receive, Scope, Send
 from siderail import jsonio
 from siderail.caller import Usage
 from siderail.client import GuardrailBlocked
+from siderail.engine.cohort import Cohorts
 from siderail.engine.offload import LARGE, off_loop, turn
 from siderail.errors import Refusal
 from siderail.formats.apis import openai_responses
@@ -52,6 +53,7 @@ class Proxy:
             sidecar.monitoring, [route.name for route in ROUTES.values() if route.asks_model]
         )
         self.open_requests, self.open_bytes = Usage(), Usage()
+        self.requests, self.replies = Cohorts(), Cohorts()
         sidecar.on_stop.extend(upstream.close for upstream in self.upstreams.values())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send, policy: str | None, path: str) -> None:
@@ -151,10 +153,12 @@ class _Request:
             )
             checker.request_id, checker.counts, checker.timing = self._id, route.asks_model, self._timing
             checker.budget_session = thread.budget_session if thread else None
+            checker.cohort = await self._proxy.requests.join(len(body))
             try:
                 checked = await self._checked(route, checker, request, thread)
             except GuardrailBlocked as error:
                 blocked = error
+            checker.cohort = None
         if not (route.api and route.asks_model):
             if blocked:
                 self._timing.outcome = "blocked"
@@ -171,6 +175,7 @@ class _Request:
             streams=bool(request.get("stream")),
             wait=self._proxy.sidecar.settings.approval_wait,
             thread=thread if stores else None,
+            cohorts=self._proxy.replies,
         )
         reply = await (exchange.refusal(request, blocked) if blocked else exchange.reply(checked))
         if thread and stores:

@@ -1,0 +1,61 @@
+"""Cohort scheduling: small checks that arrive together take each step together.
+
+One check's code and tables do not fit in the processor's first cache, but one guard's do. So a worker under load gets
+through more checks if each gives way to the others between guards.
+"""
+
+from asyncio import Event, sleep
+from collections.abc import Generator
+
+LARGEST = 8 * 1024
+"""Bytes. A larger check keeps the cache warm by itself."""
+MAX_SIZE = 256 * 1024
+"""Checks that are more than this together run one by one, so that load shedding sees what each costs."""
+_LEAST = 2048  # what the smallest check counts as
+
+
+class Cohort:
+    """A member awaits it after each step."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.steps = 0
+        self.started: Event | None = None
+        """Made for the second member. The first is the one that sets it."""
+
+    def __await__(self) -> Generator[None, None, None]:
+        self.steps += 1
+        yield  # as `asyncio.sleep(0)` does
+
+
+class Cohorts:
+    """Of one event loop."""
+
+    def __init__(self) -> None:
+        self._running, self._next = Cohort(), Cohort()
+
+    async def join(self, size: int) -> Cohort | None:
+        """Wait until the cohort ahead is done, or is itself waiting. None if the check is to run alone."""
+        if size > LARGEST:
+            return None
+        cohort = self._next
+        is_first = not cohort.size
+        cohort.size += max(size, _LEAST)
+        if is_first:
+            await self._lead(cohort)
+        else:
+            cohort.started = cohort.started or Event()
+            await cohort.started.wait()
+        return cohort if cohort.started and cohort.size <= MAX_SIZE else None
+
+    async def _lead(self, cohort: Cohort) -> None:
+        ahead, steps = self._running, -1
+        try:
+            while steps != (steps := ahead.steps):  # noqa: ASYNC110 (it ends at the first idle turn)
+                await sleep(0)
+        finally:
+            self._running, self._next = cohort, Cohort()
+            if cohort.started:
+                cohort.started.set()
+        if cohort.started:
+            await cohort  # the others wake in the next turn
