@@ -85,3 +85,11 @@ def test_a_list_of_json_strings_with_an_address_each_takes_under_500_mib(tmp_pat
         assert peak_mib(sidecar) < 500
     assert verdict["allowed"]
     assert "@" not in str(verdict["payload"])
+
+
+def test_the_memory_limit_covers_the_worst_payload_known(tmp_path):
+    with serve(tmp_path, POLICIES) as sidecar:
+        verdict = sidecar.check([{f"{number:x}@b.co": 1} for number in range(524_000)], "tool_result")
+        print(f"\n524,000 objects with an address as their key: {peak_mib(sidecar)} MiB")
+        assert peak_mib(sidecar) < budgets("limits")
+    assert verdict["allowed"]

@@ -38,7 +38,7 @@ redis:
 
 # No CPU limit: throttling would add its pauses to every check.
 resources:
-  requests: {memory: 160Mi}  # and 500m of CPU for a shared pod, 100m for a sidecar
+  requests: {memory: 256Mi}  # and 500m of CPU for a shared pod, 100m for a sidecar
   limits: {memory: 1280Mi}  # several payloads of 10 MiB at once
 autoscaling:
   minReplicas: 2

@@ -57,7 +57,7 @@ spec:
           failureThreshold: 6
         resources:
           limits: {memory: 1280Mi}
-          requests: {cpu: 500m, memory: 160Mi}
+          requests: {cpu: 500m, memory: 256Mi}
         securityContext:
           runAsNonRoot: true
           runAsUser: 10001

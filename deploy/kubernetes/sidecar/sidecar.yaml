@@ -33,7 +33,7 @@ spec:
           failureThreshold: 6
         resources:
           limits: {memory: 1280Mi}
-          requests: {cpu: 100m, memory: 160Mi}
+          requests: {cpu: 100m, memory: 256Mi}
         securityContext:
           runAsNonRoot: true
           runAsUser: 10001
