@@ -7,6 +7,7 @@ from collections import Counter
 from siderail.contract import POSITIONS
 from siderail.engine.guard import Guard
 from siderail.guards import TYPES, guard_class
+from siderail.guards.base.endpoint import Endpoint
 
 INTRO = """\
 # Guard reference
@@ -57,8 +58,11 @@ def lines(key, option, schema, definitions):
     yield f"- `{key}` ({facts}): {' '.join(option['description'].split())}"
     told_elsewhere = key == "allow" or (key == "llm" and schema["title"] != "LlmJudge")
     if not told_elsewhere and (inner := nested(option, definitions)):
+        if borrowed := [f"`{name}`" for name in inner["properties"] if name in Endpoint.model_fields]:
+            yield f"  - [Shared keys](#shared-keys): {', '.join(borrowed)}."
         for name, part in inner["properties"].items():
-            yield from (f"  {line}" for line in lines(name, part, inner, definitions))
+            if name not in Endpoint.model_fields:
+                yield from (f"  {line}" for line in lines(name, part, inner, definitions))
 
 
 def keys(model):

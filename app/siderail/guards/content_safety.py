@@ -66,7 +66,7 @@ class ContentSafety(JudgedGuard):
     """Fails where an LLM scores the text high on one of the 14 MLCommons hazards."""
 
     categories: Some[Hazard] = list(HAZARDS)
-    """The hazards that count, by name or as `S1` to `S14`."""
+    """The hazards that count, by name or as `S1` to `S14`. By default all."""
     threshold: Threshold = 0.5
     """It fails at or above this score."""
     thresholds: dict[Hazard, Threshold] = {}
