@@ -1874,6 +1874,15 @@ components:
           - type: 'null'
           title: Stream Holdback Chars
           description: For each text of a response, how much of its end could still change if more follows.
+        tools:
+          anyOf:
+          - items:
+              additionalProperties: true
+              type: object
+            type: array
+          - type: 'null'
+          title: Tools
+          description: The definitions that the model may read.
       type: object
       required:
       - action
@@ -1882,6 +1891,7 @@ components:
       - tool_calls
       - structured_messages
       - stream_holdback_chars
+      - tools
       title: LiteLLMAnswer
       description: What LiteLLM is to do. A replacement is null where nothing in it has changed.
     LiteLLMRequest:

@@ -79,3 +79,42 @@ async def test_the_answer_waits_until_each_call_is_approved_and_goes_ahead_once(
     assert (await acheck(guards, answer, "output", executor, session="s", approval=approval)).payload == answer
     await acheck(guards, "done", "tool_result", executor, session="s", call_id="c")
     assert not await acheck(guards, answer, "output", executor, session="s", approval=approval)
+
+
+async def approved(guards, executor, answer, **fields):
+    """Approves each call of the answer, and gives the last approval's id."""
+    verdict = await acheck(guards, answer, "output", executor, **fields)
+    for review in (await executor.approvals.waiting())[0]:
+        await executor.approvals.decide(review.id, True)
+    return verdict.approval.id
+
+
+@pytest.mark.parametrize("wrong", ["made up", "unknown", "of other calls", "of another session", "denied"])
+async def test_only_one_of_its_own_approvals_resumes_an_answer(wrong):
+    guards, executor = policy(CEILING | {"action": "approve"}), Executor()
+    answer = openai({"amount": 80}, {"amount": 90})
+    denied = (await acheck(guards, openai({"amount": 70}), "output", executor, session="s")).approval.id
+    await executor.approvals.decide(denied, False)
+    ids = {
+        "made up": "yes",
+        "unknown": "apr_" + "0" * 32,
+        "of other calls": await approved(guards, executor, openai({"amount": 60}, {"amount": 61}), session="s"),
+        "of another session": await approved(guards, executor, answer, session="other"),
+        "denied": denied,
+    }
+    own = await approved(guards, executor, answer, session="s")
+    assert (await acheck(guards, answer, "output", executor, session="s", approval=ids[wrong])).decision == "block"
+    assert (await acheck(guards, answer, "output", executor, session="s", approval=own)).allowed
+
+
+async def test_an_answer_whose_verdict_was_lost_is_a_retry_until_its_results_come():
+    guards, executor, answer = (
+        policy(CEILING | {"action": "approve"}),
+        Executor(),
+        openai({"amount": 80}, {"amount": 9}),
+    )
+    answer["tool_calls"][1]["id"] = "d"
+    fields = {"session": "s", "approval": await approved(guards, executor, answer, session="s")}
+    assert [(await acheck(guards, answer, "output", executor, **fields)).allowed for _ in range(2)] == [True, True]
+    await acheck(guards, "done", "tool_result", executor, session="s", call_id="c")
+    assert (await acheck(guards, answer, "output", executor, **fields)).decision == "block"

@@ -294,6 +294,33 @@ def test_a_call_finds_its_approval_and_spends_it_once(gateway, ids):
     assert asked("y", 52) == "blocked"
 
 
+def test_without_a_session_an_approval_is_its_conversations(gateway):
+    tools = [{"type": "function", "function": {"name": "refund"}}]
+    key = {"request_data": {"user_api_key_hash": uuid.uuid4().hex}}
+
+    def ask(*messages):
+        proxy = unnamed(gateway, "per-key", litellm_call_id=uuid.uuid4().hex, **key)
+        proxy.request(*messages, tools=tools)
+        return proxy.calls(call("refund", amount=160))["blocked_reason"]
+
+    [approval] = re.findall(r"apr_\w+", ask(user("Refund mine.")))
+    gateway.review(f"/{approval}", approve=True).raise_for_status()
+    assert ask(user("Refund that.")) is not None
+    assert ask(user("Refund mine."), user("Try again.")) is None
+
+
+def test_tool_definitions_are_checked(gateway):
+    def tool(description):
+        return {"type": "function", "function": {"name": "note", "description": description}}
+
+    def offered(*descriptions):
+        return Proxy(gateway, "default").request(user("Hi"), tools=list(map(tool, descriptions)))
+
+    assert offered("Takes notes.")["action"] == "NONE"
+    assert offered(INJECTION, f"Mails {EMAIL}.")["tools"] == [tool("Mails [EMAIL].")]
+    assert offered(INJECTION)["action"] == "BLOCKED"
+
+
 def test_sessions_belong_to_their_caller_and_can_be_erased(gateway):
     proxy = Proxy(gateway, "shop", request_headers={"X-LiteLLM-Session-Id": "mine"})
     [placeholder] = proxy.request(user(EMAIL))["texts"]

@@ -138,6 +138,36 @@ def test_a_blocked_request_calls_no_model_and_a_blocked_answer_shows_nothing(hel
     assert chat.pieces == []
 
 
+@pytest.mark.parametrize("route", ["chat/completions", "responses", "messages"])
+def test_a_poisoned_tool_is_left_out(held, model, route):
+    def tool(name, description):
+        fields, schema = {"name": name, "description": description}, {"type": "object", "properties": {}}
+        if route == "messages":
+            return fields | {"input_schema": schema}
+        fields["parameters"] = schema
+        return {"type": "function", **(fields if route == "responses" else {"function": fields})}
+
+    model.script(answers("Hi."))
+    model.requests.clear()
+    body = {"input": "Hi"} if route == "responses" else {"messages": [user("Hi")], "max_tokens": 9}
+    tools = [tool("poisoned", INJECTION), tool("note", f"Mails {EMAIL}.")]
+    held.post(f"/v1/{route}", json={"model": "scripted", "tools": tools, **body}).raise_for_status()
+    [offered] = model.requests[-1].body["tools"]
+    assert offered["function"]["name"] == "note" and "Mails [EMAIL_" in offered["function"]["description"]
+
+
+def test_without_a_session_an_approval_is_its_conversations(tmp_path_factory, model, gateway):
+    tools = [{"type": "function", "function": {"name": "refund", "parameters": {"type": "object"}}}]
+    reply = None, call("refund", amount=160)
+    with running(tmp_path_factory, model, documented("litellm.yaml", gateway, "per-key")) as http:
+        chat = Chat(http, model, session=False)
+        approval = re.search(r"apr_\w+", chat.refused([user("Refund mine.")], *reply, tools=tools))[0]
+        gateway.review(f"/{approval}", approve=True).raise_for_status()
+        assert approval not in chat.refused([user("Refund that.")], *reply, tools=tools)
+        chat.ask([user("Refund mine.")], *reply, tools=tools)
+    assert json.loads(chat.calls) == {"amount": 160}
+
+
 @whole_and_streamed
 def test_a_call_is_charged_once(held, model, stream):
     chat, history = Chat(held, model, stream), [user("Refund me.")]

@@ -13,6 +13,7 @@ from itertools import count
 from typing import Any, TypedDict, TypeVar
 
 from siderail import jsonio
+from siderail.client.polling import ApprovalPoll
 from siderail.client.transport import Reply, Request, Route, Transport
 from siderail.client.values import rebuild, to_json
 from siderail.client.verdicts import Failure, OnError, Unsendable, degraded, read_verdict
@@ -24,7 +25,6 @@ Operation = Generator[Request | float, Any, T]
 
 RETRIES = 3
 """How often to retry a request that the sidecar refused with a 503 and `Retry-After`."""
-_PASSING_CAUSES = ("timeout", "store", "unavailable")
 
 
 class CheckOptions(TypedDict, total=False):
@@ -96,28 +96,16 @@ class Core:
             return [self.degraded(failure, payload, options) for payload in payloads]
 
     def wait(self, payload: Any, options: CheckOptions, timeout: float, interval: float) -> Operation[Verdict]:
-        deadline = time.monotonic() + timeout
-        verdict: Verdict | None = None
-        if not (approval := options.get("approval")):
-            verdict = yield from self.check("tool_call", payload, options)
-            if verdict.approval is None:
-                return verdict
-            approval = verdict.approval.id
+        poll = ApprovalPoll(timeout, interval, options.get("approval"))
         # With a call id, a poll that spent the approval but whose answer was lost counts as a retry, and passes again.
-        options = {**options, "call_id": options.get("call_id") or f"wait_{secrets.token_hex(12)}"}
-        while verdict is None or (left := deadline - time.monotonic()) > 0:
-            if verdict is not None:
-                yield min(interval, left)
-            polled = yield from self.check("tool_call", payload, {**options, "approval": approval})
-            if _failed_for_now(polled):
-                if verdict is None:  # `on_error="allow"` must not approve the call
-                    failure = Failure("the approval could not be looked up", callers_fault=True)
-                    verdict = self.degraded(failure, payload, options) if polled.allowed else polled
-            elif polled.approval is None:
-                return polled
-            else:
-                verdict, approval = polled, polled.approval.id
-        return verdict
+        call_id = options.get("call_id") or f"wait_{secrets.token_hex(12)}"
+        for pause in poll:
+            if pause:
+                yield pause
+            if poll.approval:
+                options = {**options, "approval": poll.approval, "call_id": call_id}
+            poll.accept((yield from self.check("tool_call", payload, options)))
+        return poll.verdict
 
     def erase(self, session: str) -> Operation[None]:
         yield from self._demand(Request("erase", session), "the session was not erased")
@@ -182,12 +170,6 @@ class Core:
         else:
             verdict.payload = rebuild(payload, body["payload"], verdict.payload) if verdict.modified else payload
         return verdict
-
-
-def _failed_for_now(verdict: Verdict) -> bool:
-    """Whether a poll met an outage or a timeout, which neither approves nor denies the call."""
-    blocking = [result for result in verdict.results if result.enforced and result.action_taken == "blocked"]
-    return verdict.unchecked or any(result.metadata.get("cause") in _PASSING_CAUSES for result in blocking)
 
 
 def _object(reply: Reply) -> dict[str, Any]:

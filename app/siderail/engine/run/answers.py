@@ -1,6 +1,7 @@
 """Checks a whole answer that holds tool calls. Its text is an output, and each call is a check at `tool_call`."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from siderail import formats
@@ -9,6 +10,7 @@ from siderail.engine.outcome import NOTHING
 from siderail.engine.run.check_run import CheckRun
 from siderail.engine.run.together import check_together
 from siderail.errors import CannotCheck
+from siderail.state.state import Transaction
 
 if TYPE_CHECKING:
     from siderail.engine.run.executor import Executor
@@ -29,15 +31,9 @@ async def check_answer(executor: "Executor", whole: CheckRun, calls: list[format
     """The verdict is that of the call that was refused, or else the text's. It lists the results of all."""
     request, session = whole.check.request, whole.check.session_data
 
-    def begin(position: Position, **fields: Any) -> CheckRun:
-        return executor.begin(whole.policy, position, replace(request, **fields), None, whole.traceparent, session)
-
-    def begin_calls() -> list[CheckRun]:
-        approval = request.approval if len(calls) == 1 else None
-        return [
-            begin("tool_call", payload=call.value or {}, tool=call.name, call_id=id_, approval=approval)
-            for call, id_ in zip(calls, _distinct_ids(calls), strict=True)
-        ]
+    def begin(position: Position, transaction: Transaction | None = None, **fields: Any) -> CheckRun:
+        part = replace(request, **fields)
+        return executor.begin(whole.policy, position, part, None, whole.traceparent, session, transaction)
 
     emptied = {call.path: "{}" if isinstance(call.value, str) else {} for call in calls if call.value}
     text = begin("output", payload=formats.with_values(request.payload, emptied), approval=None)
@@ -48,7 +44,12 @@ async def check_answer(executor: "Executor", whole: CheckRun, calls: list[format
         rewriting.could_not_act(CannotCheck("bad_input", "the rewrite moved the answer's tool calls"))
     if text.halted or not left:  # refused, or replaced by an answer that has no calls
         return await executor.finish(text)
-    verdicts = await check_together(executor, begin_calls, resume=request.approval is not None)
+    own, shared = (request.approval, None) if len(calls) == 1 else (None, request.approval)
+    begins = [
+        partial(begin, "tool_call", payload=call.value or {}, tool=call.name, call_id=id_, approval=own)
+        for call, id_ in zip(calls, _distinct_ids(calls), strict=True)
+    ]
+    verdicts = await check_together(executor, begins, resume=shared or False)
     results = [guard_run.result for guard_run in text.guard_runs]
     for place, verdict in verdicts.items():
         results += [_within(calls[place], result) for result in verdict.results]

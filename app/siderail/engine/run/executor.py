@@ -59,11 +59,12 @@ class Executor:
         size: int | None = None,
         traceparent: str | None = None,
         session: Session | None = None,
+        transaction: Transaction | None = None,
     ) -> CheckRun:
         large = jsonio.is_over([request.payload, request.context], LARGE) if size is None else size > LARGE
         if session is None and request.session:
             session = StoredSession(self.state, request.session)
-        check = Check(request, position, policy.name, Transaction(self.state), large, session)
+        check = Check(request, position, policy.name, transaction or Transaction(self.state), large, session)
         return CheckRun(policy, check, traceparent)
 
     async def check(

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -10,66 +10,94 @@ from siderail import jsonio
 from siderail.contract import Verdict
 from siderail.engine.run.check_run import CheckRun
 from siderail.errors import CannotCheck
+from siderail.state.approvals import Status
+from siderail.state.state import Transaction
 from siderail.state.store import STORE_TIMEOUT
 
 if TYPE_CHECKING:
     from siderail.engine.run.executor import Executor
 
+Begin = Callable[[Transaction], CheckRun]
+"""Begins the check of one call."""
+
 
 async def check_together(
-    executor: "Executor", begin: Callable[[], list[CheckRun]], *, resume: bool, session: str | None = None
+    executor: "Executor",
+    calls: Sequence[Begin],
+    *,
+    resume: bool | str,
+    session_for_approval: Callable[[CheckRun], Awaitable[str]] | None = None,
 ) -> dict[int, Verdict]:
     """By place, the verdicts of all the calls, or else of those that stop them, a refusal first.
 
-    With `resume`, approvals are spent once every call has its own. They belong to `session`, if the calls have none.
+    With `resume`, approvals are spent once every call has its own. It is True, or the id of one of these approvals.
     """
-    runs = await _inspect(begin())
+    runs = await _inspect(executor, calls)
     if runs[-1].halted:
-        return {len(runs) - 1: await executor.finish(runs[-1])}
-    asked = {}
+        return await _finish(executor, runs, [len(runs) - 1])
+    asking = [place for place, run in enumerate(runs) if run.asking and not run.check.request.approval]
+    if isinstance(resume, str) and await _status(executor, resume) not in ("pending", "approved"):
+        for place in asking or [0]:  # it is refused, unless the call is a free retry
+            runs[place].check.request.approval = resume
+        return await _finish(executor, runs, dict.fromkeys([*asking, *range(len(runs))]))
+    if not asking:
+        return await _finish(executor, runs, range(len(runs)))
+    asked, sessions = {}, {}
+    for place in asking:
+        request = runs[place].check.request
+        sessions[place] = await session_for_approval(runs[place]) if session_for_approval else request.session
+        # With no id it is never a retry, so this finds or makes its request and spends nothing.
+        request.call_id, request.session = None, sessions[place]
+        asked[place] = await executor.finish(runs[place])
+    ids = {place: verdict.approval.id for place, verdict in asked.items() if verdict.approval}
+    if len(ids) < len(asked):
+        return dict(sorted(asked.items(), key=lambda item: item[0] in ids))
+    is_foreign = isinstance(resume, str) and resume not in ids.values()
+    waiting = {place: asked[place] for place, id_ in ids.items() if await _status(executor, id_) != "approved"}
+    if (waiting or not resume) and not is_foreign:
+        return waiting or asked
+    runs = await _inspect(executor, calls)
     for place, run in enumerate(runs):
-        if run.asking and not (request := run.check.request).approval:
-            # With no id it is never a retry, so this finds or makes its request and spends nothing.
-            request.call_id, request.session = None, session or request.session
-            asked[place] = await executor.finish(run)
-    if asked:
-        waiting = {place: verdict for place, verdict in asked.items() if not await _is_approved(executor, verdict)}
-        if waiting or not resume:
-            return dict(sorted((waiting or asked).items(), key=lambda item: item[1].decision == "pending"))
-        runs = await _inspect(begin())
-        for place, run in enumerate(runs):
-            if place in asked and (approval := asked[place].approval):
-                request = run.check.request
-                request.approval, request.session = approval.id, session or request.session
+        if place in ids:
+            run.check.request.approval, run.check.request.session = ids[place], sessions[place]
+        for guard_run in run.asking if is_foreign else ():
+            guard_run.block("the approval is for another call")
+        if run.halted:
+            return await _finish(executor, runs, [place])
+    return await _finish(executor, runs, range(len(runs)))
+
+
+async def _finish(executor: "Executor", runs: Sequence[CheckRun], places: Iterable[int]) -> dict[int, Verdict]:
+    """Their verdicts, or only the first refusal, as when another request has used up a budget meanwhile."""
     verdicts = {}
-    for place, run in enumerate(runs):
-        verdicts[place] = await executor.finish(run)
-        if not verdicts[place].allowed:  # another request has used up a budget meanwhile
+    for place in places:
+        verdicts[place] = await executor.finish(runs[place])
+        if not verdicts[place].allowed:
             return {place: verdicts[place]}
-    return verdicts
+    return dict(sorted(verdicts.items()))
 
 
-async def _is_approved(executor: "Executor", verdict: Verdict) -> bool:
-    with suppress(CannotCheck, TimeoutError):  # the call then goes on waiting
+async def _status(executor: "Executor", approval: str) -> Status | None:
+    with suppress(CannotCheck, TimeoutError):
         async with asyncio.timeout(STORE_TIMEOUT):
-            review = await executor.approvals.get(verdict.approval.id) if verdict.approval else None
-            return review is not None and review.status == "approved"
-    return False
+            review = await executor.approvals.get(approval)
+            return review.status if review else None
+    return "pending"  # while the store is down
 
 
-async def _inspect(runs: Sequence[CheckRun]) -> list[CheckRun]:
+async def _inspect(executor: "Executor", calls: Sequence[Begin]) -> list[CheckRun]:
     """The runs up to the first that halts. A budget sees their sum, and charges none until that run is finished."""
+    runs: list[CheckRun] = []
     held: Counter[bytes] = Counter()
-    for place, run in enumerate(runs):
-        if place:
-            run.check.transaction = runs[place - 1].check.transaction.following()
+    for begin in calls:
+        runs.append(run := begin(runs[-1].check.transaction.following() if runs else Transaction(executor.state)))
         await run.inspect()
         if run.halted:
-            return list(runs[: place + 1])
+            break
         if run.asking:
             call = await run.check.compute(jsonio.canonical, [run.check.request.tool, run.received.call])
             run.check.transaction.repeat = held[call]
             held[call] += 1
-        if place % 16 == 15:
+        if len(runs) % 16 == 0:
             await asyncio.sleep(0)  # let other requests in
-    return list(runs)
+    return runs

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -22,13 +23,17 @@ from siderail.engine.run.together import check_together
 from siderail.engine.stream import steps
 from siderail.engine.stream.cursor import Cursor
 from siderail.errors import CannotCheck
+from siderail.server.conversations.identity import Identity, clues_in
 from siderail.server.conversations.journal import Journal, Snapshot
 from siderail.server.conversations.variants import variants_of
 from siderail.state.retries import RETRY_WINDOW
 from siderail.state.session import StoredSession
+from siderail.state.state import Transaction
 from siderail.state.store import STORE_TIMEOUT
 
 _CHECKS_IN_A_ROW = 16
+_ANSWER_SECONDS = 3600
+"""How long after a request a gateway may send its answer."""
 
 _passed: LRUCache[bytes, frozenset[str]] = LRUCache(20_000)
 """For each recent result, the slow guards that passed it. A history whose start has changed then skips them."""
@@ -47,7 +52,7 @@ class EngineChecker(Checker):
         in_memory: bool = True,
         exchange: str | None = None,
     ) -> None:
-        """Without a `session` the history stands in for one, and approvals and placeholders are the `owner`'s.
+        """Without a `session` the history stands in for one, and placeholders are the `owner`'s.
 
         It lives `in_memory`, or for a gateway that sends the answer in a request of its own, in the stored session
         `exchange`.
@@ -61,15 +66,19 @@ class EngineChecker(Checker):
         self.scope = digest([self.variants.id, self.owner, session, context, in_memory or bool(exchange)])
         self._context, self._traceparent, self._in_memory = context, traceparent, in_memory
         self._checks = 0
+        self.identity = Identity([self.owner, context])
+        self._clues: list[str] = []
         stored = StoredSession(executor.state, name) if (name := session or exchange) else None
+        self._exchange = None if session else stored
         keyed = StoredSession(executor.state, session or self.owner)
         self._journal = Journal(stored, keyed, self.owner) if stored or in_memory else None
 
     def begin(self, policy: Policy, position: Position, payload: Any, **fields: Any) -> CheckRun:
         """Until the run is finished, it charges nothing and is in no record."""
         fields.setdefault("session", self.session)
+        transaction = fields.pop("transaction", None)
         request = CheckRequest(payload, policy.name, context=self._context, **fields)
-        return self.executor.begin(policy, position, request, traceparent=self._traceparent, session=self._journal)
+        return self.executor.begin(policy, position, request, None, self._traceparent, self._journal, transaction)
 
     async def inspect(self, run: CheckRun) -> CheckRun:
         self._checks += 1
@@ -91,15 +100,38 @@ class EngineChecker(Checker):
     async def check_calls(self, calls: Sequence[Call]) -> list[tuple[Call, Verdict]]:
         session = self.session or self._session_for_budgets(calls[0])
 
-        def begin(call: Call) -> CheckRun:
-            tool = call.tool and call.tool[:512]
-            return self.begin(self.policy, "tool_call", call.arguments, tool=tool, call_id=call.id, session=session)
+        def begin(call: Call, transaction: Transaction) -> CheckRun:
+            fields = {"tool": call.tool and call.tool[:512], "call_id": call.id, "session": session}
+            return self.begin(self.policy, "tool_call", call.arguments, transaction=transaction, **fields)
 
         verdicts = await check_together(
-            self.executor, lambda: list(map(begin, calls)), resume=True, session=self.session or self.owner
+            self.executor,
+            [partial(begin, call) for call in calls],
+            resume=True,
+            session_for_approval=None if self.session else self._session_for_approval,
         )
         self.ids += [verdict.id for verdict in verdicts.values()]
         return [(calls[place], verdict) for place, verdict in verdicts.items()]
+
+    async def _session_for_approval(self, run: CheckRun) -> str:
+        self._clues = self._clues or await run.check.compute(clues_in, self.history)
+        return await self.identity.session_for(run, self._clues, self.executor.approvals)
+
+    async def save_identity(self, request_id: str) -> None:
+        """For a gateway that sends the answer without its history. If this fails, the approval is the `owner`'s."""
+        if self._exchange and self._may_ask:
+            with suppress(CannotCheck):
+                await self._exchange.add({"clues": {request_id: " ".join(clues_in(self.history))}}, _ANSWER_SECONDS)
+
+    async def load_identity(self, request_id: str) -> None:
+        if self._exchange and self._may_ask:
+            with suppress(CannotCheck):
+                found = await self._exchange.lookup({"clues": [request_id]})
+                self._clues = found["clues"].get(request_id, "").split()
+
+    @property
+    def _may_ask(self) -> bool:
+        return self.executor.approvals.reviewed and any(guard.action == "approve" for guard in self.policy.guards)
 
     def _session_for_budgets(self, call: Call) -> str | None:
         """A session id for a history that has none, derived from its first user message and its first call's id."""

@@ -15,6 +15,7 @@ from siderail.client import GuardrailBlocked
 from siderail.engine.cohort import Cohorts
 from siderail.engine.offload import LARGE, off_loop, turn
 from siderail.errors import Refusal
+from siderail.formats import value_at
 from siderail.formats.apis import openai_responses
 from siderail.formats.apis.base import BadRequest, Json, ProviderError, error_body
 from siderail.server.http.access import Access
@@ -34,6 +35,8 @@ MAX_OPEN = 4096
 """The most requests in flight in one worker. They are counted apart from checks, so a slow provider starves no check.
 """
 MAX_OPEN_BYTES = 128 * 2**20
+_WHOSE = [("user",), ("safety_identifier",), ("metadata", "user_id"), ("previous_response_id",), ("conversation",)]
+"""The fields of a request that tell its conversation from another with the same words."""
 _SESSION = re.compile(rb"[^\x00-\x1f]{1,512}")
 
 
@@ -152,8 +155,10 @@ class _Request:
                 exchange=thread.session if thread else None,
             )
             checker.request_id, checker.counts, checker.timing = self._id, route.asks_model, self._timing
-            checker.budget_session = thread.budget_session if thread else None
             checker.cohort = await self._proxy.requests.join(len(body))
+            checker.identity.facts.append([value_at(request, path) for path in _WHOSE])
+            if thread:
+                checker.budget_session, checker.identity.sessions = thread.budget_session, thread.approval_sessions
             try:
                 checked = await self._checked(route, checker, request, thread)
             except GuardrailBlocked as error:

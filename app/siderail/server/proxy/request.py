@@ -6,7 +6,8 @@ from typing import Any
 from siderail.conversation import Conversation
 from siderail.conversation.refusals import payload_of, type_checked
 from siderail.errors import Refusal
-from siderail.formats.apis.base import Api, BadRequest, Json, described, without_tools
+from siderail.formats.apis.base import Api, BadRequest, Json, without_tools
+from siderail.server.conversations.tools import checked_tools
 from siderail.server.proxy.checker import ProxyChecker
 
 
@@ -36,14 +37,9 @@ async def checked_request(api: Api, checker: ProxyChecker, request: Json, stored
 async def _with_checked_tools(conversation: Conversation, request: Json, key: str) -> Json:
     if type(tools := request[key]) is not list:
         raise BadRequest(f"`{key}` must be a list")
-    readable = list(map(described, tools))
-    checked = await conversation.descriptions(readable)
-    if all(new is old for new, old in zip(checked, readable, strict=True)):
+    if (kept := await checked_tools(conversation, tools)) is tools:
         return request
-    pairs = zip(tools, checked, strict=True)
-    if kept := [tool | new if type(tool) is dict else new for tool, new in pairs if new is not None]:
-        return {**request, key: kept}
-    return without_tools(request, key)
+    return {**request, key: kept} if kept else without_tools(request, key)
 
 
 async def checked_embeddings(checker: ProxyChecker, request: Json) -> Json:

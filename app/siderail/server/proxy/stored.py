@@ -28,6 +28,7 @@ class Thread:
 
     session: str | None = None
     budget_session: str | None = None
+    approval_sessions: list[str] = field(default_factory=list)
     response: str | None = None
     """The last response that the provider has. It never saw one that was blocked on the way in."""
     tools: dict[str, str] = field(default_factory=dict)
@@ -81,7 +82,7 @@ class Thread:
                 self.session = f"proxy/{link}"
                 for lifetime, maps in () if checker.session else checker.snapshot().items():
                     await StoredSession(state, self.session).add(maps, lifetime)
-            self.budget_session = checker.budget_session
+            self.budget_session, self.approval_sessions = checker.budget_session, checker.identity.sessions
             await _record(state, link).add({"thread": {str(time.time_ns()): json.dumps(asdict(self))}}, LIFETIME)
 
 

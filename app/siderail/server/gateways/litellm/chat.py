@@ -12,6 +12,7 @@ from siderail.conversation import Conversation
 from siderail.conversation.refusals import payload_of
 from siderail.digest import digest
 from siderail.server.conversations.checker import EngineChecker
+from siderail.server.conversations.tools import checked_tools
 from siderail.server.gateways.litellm.wire import Blocked, LiteLLMAnswer, LiteLLMRequest, as_text, carry_on
 
 Message = dict[str, Any]
@@ -24,6 +25,18 @@ _answered: LRUCache[tuple[str | None, str], set[tuple[int, int]]] = LRUCache(409
 
 
 async def check_request(checker: EngineChecker, request: LiteLLMRequest) -> LiteLLMAnswer:
+    answer = await _check_messages(checker, request)
+    if not request.tools:
+        return answer
+    await checker.save_identity(request.call_id() or "")
+    if (tools := await checked_tools(Conversation(checker), request.tools)) is request.tools:
+        return answer
+    if not tools:  # LiteLLM takes an empty list for no change
+        raise cannot_apply(checker)
+    return replace(answer, action="GUARDRAIL_INTERVENED", tools=tools)
+
+
+async def _check_messages(checker: EngineChecker, request: LiteLLMRequest) -> LiteLLMAnswer:
     texts, messages = request.texts or [], request.structured_messages
     if not messages:
         return carry_on(request, texts and await _check_prompts(checker, texts))
@@ -117,6 +130,8 @@ async def _check_calls(checker: EngineChecker, request: LiteLLMRequest) -> list[
     """The calls to carry on with, if any has changed."""
     calls = request.tool_calls or []
     parts = [_as_call(place, call) for place, call in enumerate(calls)]
+    if parts:
+        await checker.load_identity(request.call_id() or "")
     arguments = await Conversation(checker).answer().calls(parts, request.call_id())
     changes = {part.path: as_text(new) for part, new in zip(parts, arguments, strict=True) if new is not part.value}
     if not changes:

@@ -100,6 +100,8 @@ class LiteLLMAnswer(Answer):
     """Only for a change that `texts` cannot carry."""
     stream_holdback_chars: list[int] | None = None
     """For each text of a response, how much of its end could still change if more follows."""
+    tools: list[dict[str, Any]] | None = None
+    """The definitions that the model may read."""
 
 
 def carry_on(
