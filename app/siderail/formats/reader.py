@@ -39,7 +39,7 @@ def is_chat(payload: Any) -> bool:
 
 
 def _is_message(value: dict[str, Any]) -> bool:
-    return "role" in value or bool(_item_shapes(value))
+    return "role" in value or ("type" in value and bool(_item_shapes(value)))
 
 
 def _item_shapes(item: dict[str, Any]) -> tuple[Shape, ...]:

@@ -22,7 +22,6 @@ from siderail.guards.judges import judge_injection, transcript
 from siderail.guards.support.injection import Excused, NeedsThread, in_thread, passages
 
 _WORDLESS = re.compile(r"</?\w[^<>]{0,200}>|\W+?|_")
-_NONE_AND_TOOL: tuple[list[Role], ...] = [], ["tool"]
 
 
 class _Source(NamedTuple):
@@ -141,12 +140,7 @@ class PromptInjection(ClassifyingGuard):
 
 
 def _data_nodes(check: Check) -> set[int]:
-    """The nodes of a chat's tool results and attached documents, which nobody in the chat wrote."""
-    if not check.is_chat:
-        return set()
-    # Naming no role selects the messages whose role cannot be told.
-    unknown, tools = (chat.select(check.document, check.position, roles, "all") for roles in _NONE_AND_TOOL)
-    return check.document.below({*set(tools).difference(unknown), *chat.attached(check.document)})
+    return check.document.below(chat.data(check.document)) if check.is_chat else set()
 
 
 def _leaves_words(selection: Selection, spans: Sequence[NodeSpan]) -> bool:

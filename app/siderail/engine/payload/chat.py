@@ -63,16 +63,15 @@ def contents(document: Document, selected: list[int]) -> Iterator[int]:
             yield node
 
 
-def attached(document: Document) -> list[int]:
-    """The nodes of the documents and search results among a chat's blocks."""
-    messages = ((node, document.values[node]) for node in document.children[ROOT] if document.children[node])
-    return [
-        document.node_at(part.block, node)
-        for node, message in messages
-        if type(message.get("content")) is not str
-        for part in message_parts(message)
-        if part.kind == "document"
-    ]
+def data(document: Document) -> Iterator[int]:
+    """The nodes of a chat's tool results, documents and search results, which nobody in the chat wrote."""
+    for node in document.children[ROOT]:
+        if document.children[node]:
+            message = document.values[node]
+            yield from (part for part, role in _authors(document, node) if role == "tool")
+            if type(message.get("content")) is not str:
+                attached = (part for part in message_parts(message) if part.kind == "document")
+                yield from (document.node_at(part.block, node) for part in attached)
 
 
 def _authors(document: Document, node: int) -> Iterator[tuple[int, Role | None]]:
