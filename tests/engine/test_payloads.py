@@ -1,10 +1,12 @@
 import json
+import threading
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from siderail import jsonio
+from siderail.engine.payload.document import Document
 from tests.support.policies import check, policy
 from tests.support.values import CARD, EMAIL, IBAN, token
 
@@ -250,3 +252,24 @@ def test_a_payload_of_many_batches_is_masked_whole(item, monkeypatch):
     verdict = check(MASKS, [*payload, {EMAIL: EMAIL}])
     assert verdict.payload == [*[item.format("[EMAIL]", "[EMAIL]")] * 50, {"[EMAIL]": "[EMAIL]"}]
     assert list(dict.fromkeys(f.path for f in verdict.results[1].findings))[:50] == [f"/{n}" for n in range(50)]
+
+
+@pytest.mark.parametrize("table", ["tops", "ranks"])
+def test_a_thread_at_work_on_one_document_does_not_hold_up_another(table):
+    began, may_end = threading.Event(), threading.Event()
+
+    class Slow(Document):
+        def __getattribute__(self, name):
+            if name == "parents" and threading.current_thread() is worker:
+                began.set()
+                may_end.wait(5)
+            return super().__getattribute__(name)
+
+    worker = threading.Thread(target=lambda: getattr(slow, table))
+    slow = Slow(["a"])
+    worker.start()
+    began.wait(5)
+    assert list(getattr(Document(["b", "c"]), table)) == [0, 1, 2]
+    assert table not in vars(slow)
+    may_end.set()
+    worker.join()

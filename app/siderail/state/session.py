@@ -5,10 +5,11 @@ Adding to a map needs no read and cannot conflict, so the checks of a session ne
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Mapping
-from functools import cached_property
 from hashlib import blake2b
 from itertools import islice
 from typing import Protocol, TypeVar
+
+from propcache import cached_property
 
 from siderail.caller import current_caller
 from siderail.errors import CannotCheck

@@ -1,9 +1,9 @@
 """Finds values that are known beforehand, by exact match."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from ahocorasick_rs import AhoCorasick, MatchKind
+from propcache import cached_property
 
 from siderail import jsonio
 from siderail.detectors.span import Span

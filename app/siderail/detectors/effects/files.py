@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import product
+
+from propcache import cached_property
 
 from siderail.detectors.effects.assessment import Assessment
 from siderail.detectors.effects.catalogue import listed

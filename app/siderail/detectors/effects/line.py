@@ -1,8 +1,9 @@
 """A line of shell and one of its commands, as the rules for each kind of program see them."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
+
+from propcache import cached_property
 
 from siderail.detectors import shell
 from siderail.detectors.effects.assessment import Effect, Finding

@@ -8,8 +8,9 @@ its only child is the value that it holds.
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
-from functools import cached_property
 from typing import Any
+
+from propcache import cached_property
 
 from siderail import formats
 from siderail.detectors.text.regex import Regex
@@ -53,9 +54,10 @@ class Children(Mapping[int, range]):
         return bool(self.starts[node] != self.starts[node + 1]) or type(self._values[node]) in _CONTAINERS
 
     def __getitem__(self, node: int) -> range:
-        if node not in self:
+        children = range(self.starts[node], self.starts[node + 1])
+        if not children and node not in self:
             raise KeyError(node)
-        return range(self.starts[node], self.starts[node + 1])
+        return children
 
     def __iter__(self) -> Iterator[int]:
         return filter(self.__contains__, range(len(self._values)))

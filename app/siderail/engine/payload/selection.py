@@ -1,10 +1,11 @@
 """The part of a document that a guard reads, and the way from a detector's spans back to it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import compress, count, islice, pairwise, starmap
 from operator import le
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from siderail.detectors.span import Span
 from siderail.engine.payload.document import ROOT, Document
