@@ -188,6 +188,7 @@ RESULT = {"type": "tool_result", "tool_use_id": "t1", "content": "stop"}
         ({"roles": ["user"]}, "tool_result", [said("system", "stop")], True),
         ({"scope": "turn"}, "input", [said("user", "stop"), said("assistant", "stop"), said("user", "go")], False),
         ({"scope": "turn"}, "input", [said("assistant", "go"), said("user", "stop"), said("user", "go")], True),
+        ({"scope": "turn"}, "input", [said("user", "stop"), said("assistant", "Sure:")], True),  # a prefill
         (
             {"scope": "turn"},
             "output",

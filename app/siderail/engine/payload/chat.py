@@ -25,7 +25,8 @@ def is_chat(payload: Any, position: Position) -> bool:
 def select(document: Document, position: Position, roles: Collection[Role] | None, scope: Scope) -> list[int]:
     """The nodes of the messages, or of their blocks, that these roles wrote. An unknown role is always selected."""
     messages = document.children[ROOT]
-    if scope == "turn" and (replies := formats.replies(chat := document.values[ROOT])):
+    replies_in = formats.answered_replies if position == "input" else formats.replies
+    if scope == "turn" and (replies := replies_in(chat := document.values[ROOT])):
         if position == "input":
             messages = messages[replies[-1].stop :]
         else:  # from the last message with a role: in the Responses API, a reply's tool calls follow it
