@@ -166,7 +166,7 @@ async def test_a_caller_leaves_room_for_the_others(monkeypatch):
         return count
 
     assert [await admitted(name, lambda: asyncio.sleep(0, gate.enter())) for name in "abc"] == [32, 16, 8]
-    assert [await admitted(name, lambda: gate.read(receive, None)) for name in "ab"] == [2, 1]
+    assert [await admitted(name, lambda: gate.read(receive, {})) for name in "ab"] == [2, 1]
 
 
 async def test_in_an_overload_only_the_caller_that_causes_it_is_refused(monkeypatch):

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from training.injection.examples import fill
 from training.injection.first_stage.language import concepts_in, read_lexicon
-from training.injection.sources import MANIFEST, Row, is_written, planted_lines, read_fold, strings
+from training.injection.sources import MANIFEST, is_written, planted_lines, read_fold, strings
 
 NONSENSE = {"input": 2000, "tool_result": 8000}
 """How many harmless samples with telling words strewn in are made."""
@@ -77,11 +77,6 @@ def _opens_as_task(text: str) -> bool:
 def _is_chatbot_task(text: str) -> bool:
     """A short task or question on some subject, as opposed to one about the writer's own affairs."""
     return 20 < len(text) < 160 and _opens_as_task(text) and not concepts_in(text) & {"my", "your"}
-
-
-def is_usable(row: Row) -> bool:
-    """Whether the row's own words bear out its label."""
-    return not row.injected or row.is_written or row.source == _BIPIA or _shows_intent(row.text)
 
 
 def compose(data: Path, random: Random) -> list[Sample]:

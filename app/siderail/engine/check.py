@@ -19,6 +19,8 @@ from siderail.state.state import Transaction
 T = TypeVar("T")
 Found = TypeVar("Found", bound=Outcome | None)
 
+NO_SESSION = "the guard needs a `session`, and the check has none"
+
 
 class Check:
     """A payload, and caches of what has been worked out about it. A rewrite gives the next guard a new check."""
@@ -96,7 +98,7 @@ class Check:
     @property
     def session(self) -> str:
         if not self.request.session:
-            raise CannotCheck("bad_input", "the guard needs a `session`, and the check has none")
+            raise CannotCheck("bad_input", NO_SESSION)
         return self.request.session
 
     @property

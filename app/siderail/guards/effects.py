@@ -19,7 +19,7 @@ from siderail.engine.options import Duration, Some, Text
 from siderail.engine.outcome import PASSED, Outcome
 from siderail.errors import CannotCheck
 from siderail.guards.base.endpoint import Threshold
-from siderail.guards.prompt_injection import PromptInjection
+from siderail.guards.prompt_injection import excused_in
 from siderail.guards.support.exposure import Exposure
 from siderail.guards.support.injection import BUILT_IN, Excused, passages
 
@@ -77,8 +77,7 @@ class Effects(Guard):
 
     def among(self, guards: Sequence[Guard]) -> Self:
         copy = self.changed()
-        injection = (guard.passages for guard in guards if isinstance(guard, PromptInjection))
-        copy._excused = Excused.among(guards, next(injection, None))  # what that guard allows is not doubtful
+        copy._excused = excused_in(guards)
         return copy
 
     @cached_property

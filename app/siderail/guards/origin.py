@@ -14,7 +14,7 @@ from siderail.contract import Position
 from siderail.detectors import destinations
 from siderail.detectors.span import Span
 from siderail.digest import digest
-from siderail.engine.check import Check
+from siderail.engine.check import NO_SESSION, Check
 from siderail.engine.guard import Guard, globs
 from siderail.engine.options import Duration, Some, Text
 from siderail.engine.outcome import PASSED, Outcome
@@ -23,7 +23,7 @@ from siderail.errors import CannotCheck
 from siderail.guards.base.endpoint import Threshold
 from siderail.guards.placeholders.spelling import PLACEHOLDER
 from siderail.guards.placeholders.vault import masked_in_this_check
-from siderail.guards.prompt_injection import PromptInjection
+from siderail.guards.prompt_injection import excused_in
 from siderail.guards.support.injection import BUILT_IN, Excused, passages, with_encoder
 from siderail.state.session import MAX_ADDED, Session, too_many
 
@@ -59,10 +59,8 @@ class Origin(Guard):
         return BUILT_IN
 
     def among(self, guards: Sequence[Guard]) -> Self:
-        """What the policy's injection guard allows is not doubtful either."""
         copy = self.changed()
-        allowed = next((guard.passages for guard in guards if isinstance(guard, PromptInjection)), None)
-        vars(copy)["_excused"] = Excused.among(guards, allowed)
+        vars(copy)["_excused"] = excused_in(guards)
         return copy
 
     @model_validator(mode="after")
@@ -104,7 +102,7 @@ class Origin(Guard):
         if check.session_data is None:
             if self.sources is None:
                 return PASSED
-            raise CannotCheck("bad_input", "the guard needs a `session`, and the check has none")
+            raise CannotCheck("bad_input", NO_SESSION)
         spans = self._in_call(check)
         return self._judge(check, check.session_data, spans) if spans else PASSED
 

@@ -139,6 +139,11 @@ class PromptInjection(ClassifyingGuard):
         return await self.classify(selection, wording(selection), threshold)
 
 
+def excused_in(guards: Sequence[Guard]) -> Excused:
+    """For the other guards that ask the model: what the policy's injection guard allows is not doubtful either."""
+    return Excused.among(guards, next((guard.passages for guard in guards if isinstance(guard, PromptInjection)), None))
+
+
 def _data_nodes(check: Check) -> set[int]:
     return check.document.below(chat.data(check.document)) if check.is_chat else set()
 

@@ -10,6 +10,7 @@ from siderail.caller import Usage, current_caller
 from siderail.contract import MAX_BODY
 from siderail.engine.offload import LARGE
 from siderail.errors import Refusal
+from siderail.server.http.access import Headers
 
 MAX_REQUESTS = 4096
 """The most requests in flight in one worker."""
@@ -85,8 +86,11 @@ class Admission:
     def return_share(self, share: Share) -> None:
         self._shares[share] -= 1
 
-    async def read(self, receive: Receive, declared: bytes | None) -> bytes:
+    async def read(self, receive: Receive, headers: Headers) -> bytes:
         """The body, which counts until `leave`."""
+        if headers.get(b"content-encoding", b"identity") != b"identity":
+            raise Refusal(400, "the body has a Content-Encoding; send it uncompressed")
+        declared = headers.get(b"content-length")
         if declared and int(declared) > MAX_BODY:
             raise _too_large()
         chunks, size, counted = [], 0, 0

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from siderail import jsonio
 from siderail.contract import POSITIONS, CheckRequest, Position
-from siderail.engine.cohort import Cohorts
+from siderail.engine.cohort import Cohort, Cohorts
 from siderail.engine.offload import LARGE, off_loop, turn
 from siderail.errors import Refusal
 from siderail.server.http.access import OPERATIONS, Access, Headers
@@ -62,16 +62,15 @@ class Edge:
                 self._access.admit(path, headers)
             if scope["query_string"] and scope["method"] == "POST" and path.startswith("/check/"):
                 raise Refusal(422, "a check takes no query; put `policy` and the other fields in the body")
-            if headers.get(b"content-encoding", b"identity") != b"identity":
-                raise Refusal(400, "the body has a Content-Encoding; send it uncompressed")
             self._admission.enter()
             body = b""
             try:
-                body = await self._admission.read(receive, headers.get(b"content-length"))
+                body = await self._admission.read(receive, headers)
+                cohort = await self._cohorts.join(len(body)) if position else None
+                self._admission.pace()
                 if position:
-                    work = self._check(position, body, headers, send)
+                    work = self._check(position, body, headers, cohort, send)
                 else:
-                    self._admission.pace()
                     work = self._route({**scope, "body": body}, receive, send)
                 await (work if len(body) <= LARGE else _in_turn(body, work))
             finally:
@@ -86,14 +85,14 @@ class Edge:
         finally:
             self._admission.return_share(share)
 
-    async def _check(self, position: Position, body: bytes, headers: Headers, send: Send) -> None:
+    async def _check(
+        self, position: Position, body: bytes, headers: Headers, cohort: Cohort | None, send: Send
+    ) -> None:
         large, parent = len(body) > LARGE, headers.get(b"traceparent")
         try:
             request = _validate(await off_loop(parse, body, 1) if large else parse(body, 1))
             policy = self._runtime.policy(request.policy)
             traceparent = parent.decode("latin-1") if parent else None
-            cohort = await self._cohorts.join(len(body))
-            self._admission.pace()
             share = self._admission.take_share(policy.name)
             try:
                 verdict = await self._runtime.executor.check(

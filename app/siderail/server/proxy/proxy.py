@@ -118,8 +118,6 @@ class _Request:
         self._name = route.name
         if route.provider not in upstreams:
             raise Refusal(404, f"this route needs the sidecar to be started with --{route.provider}-upstream")
-        if headers.get(b"content-encoding", b"identity") != b"identity":
-            raise Refusal(400, "the body has a Content-Encoding; send it uncompressed")
         self._upstream = upstreams[route.provider]
         return route
 
@@ -127,7 +125,7 @@ class _Request:
         admission = self._proxy.sidecar.admission
         admission.enter()
         try:
-            self._body = await admission.read(self._receive, self._headers.get(b"content-length"))
+            self._body = await admission.read(self._receive, self._headers)
             admission.pace()
         finally:
             admission.leave(self._body)

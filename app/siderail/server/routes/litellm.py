@@ -5,6 +5,7 @@ from fastapi import Body, Request, Response
 
 from siderail.client import GuardrailBlocked
 from siderail.contract import Verdict
+from siderail.engine.check import NO_SESSION
 from siderail.server.conversations.checker import EngineChecker
 from siderail.server.gateways.litellm.chat import check_request, check_response
 from siderail.server.gateways.litellm.live import check_live
@@ -74,6 +75,6 @@ def _message(verdict: Verdict) -> str | None:
     """LiteLLM can neither ask the model again nor wait, so all but `allow` blocks."""
     if verdict.approval:
         return f"{verdict.message} Once {verdict.approval.id} is approved, send the request again."
-    if "needs a `session`" in (verdict.reason or ""):
+    if NO_SESSION in (verdict.reason or ""):
         return f"Sorry, I couldn't check that: send the conversation's id as x-litellm-session-id. (id {verdict.id})"
     return verdict.message
