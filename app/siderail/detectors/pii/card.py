@@ -44,6 +44,8 @@ _COMMON_NUMBER = re.compile(_ISSUED)
 _ANY_NUMBER = re.compile(f"{_ISSUED}|{_RARE}")
 
 _DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
+_PLAIN_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
+_DOUBLED_VALUES = bytes.maketrans(b"0123456789", _DOUBLED[48:58].translate(_PLAIN_VALUES))
 _IBAN_BEFORE = re.compile(r"\b[A-Za-z]{2}[0-9]{2}(?:[ -](?:[A-Z]{4}|[0-9A-Z]{0,3}[0-9]))*[ -]\Z")
 _PRINTED = re.compile(r"\d{4}(?:[ ./_+-]+\d{4}){3}(?:[ +-]+\d{3})?|\d{4}[ +-]+\d{6}[ +-]+\d{4,5}")
 _IN_A_ROW = re.compile(r"[ -]*(\d{4}(?:[ -]+\d{4}){3}|\d{4}[ -]+\d{6}[ -]+\d{4,5})(?: \d{3})?\b")
@@ -52,10 +54,12 @@ _PATH_SIGN_OR_ROW = re.compile(r"(?:[A-Za-z]/|[=\[(,_\s]-|(?: \d+){3} )\Z")
 _PAYMENT = re.compile(r"(?<!\[)card|pay|paid|charge|bill", re.IGNORECASE)
 _ROW_ABOVE = re.compile(r"\d +\d+\r?\n *\Z")
 _ROW_BELOW = re.compile(r" *\r?\n *\d+ +\d")
-_FOUR_GROUPS = r"(?:[4-6]\d|2[2-7]|3[05689]|8[126]|9[78])\d\d ++\d\d\d\d ++\d\d\d\d ++\d\d\d\d"
-_ROW_OF_CARDS = re.compile(rf"\n *+(({_FOUR_GROUPS})[ 0-9]*+)", re.ASCII)
+_ROW = re.compile(r"[0-9]{4} +[0-9]{4} +[0-9]{4} +[0-9]{4}(?: +[0-9]+)*")
+_ROW_START = re.compile(r"([0-9]{4} +[0-9]{4} +[0-9]{4} +[0-9]{4}).*")
+_LABEL = re.compile(rf"(?<![\[\w])(?:{any_of(LABELS)})s?(?![a-z])")
 _CODE_CUE_BEFORE = re.compile(rf"{any_of(WORDS['card_security_code'])}.{{0,16}}\Z")
 _CARD_BEFORE = re.compile(r"\b[Cc]ard\b|\d{4}[ -]?\d{4}[ -]?\d{4}|\d{6}[ -]\d{5}")
+_TABLE_HEIGHT = 5  # Rows. Fewer may be a card beside mistyped ones.
 _TABLE_ROW = 9 * 5  # Characters. So many groups are a row of a table, where some would pass Luhn by chance.
 
 
@@ -112,14 +116,35 @@ def _validate_rows(text: str, start: int, end: int) -> list[tuple[int, int]]:
     """The match starts with what stands before the numbers, and continues through the rows of a table."""
     while text[start] not in "0123456789":
         start += 1
-    line_end = text.find("\n", start, end)
-    if line_end < 0:
+    if text.find("\n", start, end) < 0:
         return _validate_grouped(text, start, end)
-    cards = _validate_grouped(text, start, start + len(text[start:line_end].rstrip()))
-    for row in _ROW_OF_CARDS.finditer(text, line_end, end):
-        if passes_luhn(row[2].replace(" ", "")):
-            cards += _cards_in_a_row(text, row.start(1), row.start(1) + len(row[1].rstrip()))
-    return cards
+    if _passes_by_chance(text, start, end):
+        last_row = text.rfind("\n", start, end)
+        if len(text[last_row:end].split()[-1]) == 4:
+            return []
+        start = last_row  # it only begins like the others
+    return [card for row in _ROW.finditer(text, start, end) for card in _validate_grouped(text, *row.span())]
+
+
+def _passes_by_chance(text: str, start: int, end: int) -> bool:
+    """Whether a table is one of other numbers. One row in ten passes Luhn by chance, and in a list of cards all do."""
+    words = set(text[start:end].encode().translate(None, b"0123456789").split())
+    if _LABEL.search(f"{text[max(0, start - CONTEXT) : start]} {b' '.join(words).decode()}"):
+        return False
+    rows = _ROW_START.findall(text, start, end)
+    passing = [row.replace(" ", "") for row, total in zip(rows, _luhn_sums(rows), strict=True) if not total % 10]
+    cards = [digits for digits in passing if _COMMON_NUMBER.fullmatch(digits)]
+    if any(len({card[:4], card[4:8], card[8:12], card[12:]}) <= 2 for card in cards):  # as test cards repeat theirs
+        return False
+    return len(cards) <= min(len(rows) / 3, len(rows) / 10 + 1.2 * len(rows) ** 0.5)  # four standard deviations
+
+
+def _luhn_sums(rows: list[str]) -> bytes:
+    """For rows of sixteen digits, all at once: each column is a long integer with a byte for each row."""
+    digits = "".join(rows).encode().translate(None, b" ")
+    doubled, plain = digits.translate(_DOUBLED_VALUES), digits.translate(_PLAIN_VALUES)
+    columns = (int.from_bytes((plain if column % 2 else doubled)[column::16]) for column in range(16))
+    return sum(columns).to_bytes(len(rows))
 
 
 def _validate_grouped(text: str, start: int, end: int) -> list[tuple[int, int]]:
@@ -177,8 +202,10 @@ _GROUPED = (
     rf"(?:(?:[2-689]\d{{3}}|1800){_GAP}\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{1,7}}|3\d{{3}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}"
     r"|4\d{3}(?:[ -]\d{3}){3}|4\d{3}[ -]\d{4}[ -]\d{5})"
 )
-# One match takes a whole table, since a match for each row would cost several times as much.
-_MORE_ROWS = r"(?: *\r?\n *\d{4}(?: +\d{4}){3}(?:(?: +\d{4})+\b| *\r?(?m:$)))*"
+_GROUPS = r"\d{4}(?: +\d{4}){3,}"
+_NEXT_ROW = rf"(?:[ ,;][ -/:-~]{{0,12}})?\r?\n(?:[ -/:-~]{{0,12}}(?:\d{{1,3}}[:.)]?)?[ |\t])? *{_GROUPS}"
+_TABLE = rf"{_GROUPS}(?:{_NEXT_ROW}){{{_TABLE_HEIGHT - 1},}}(?: \d{{1,7}})*\b"
+"""Rows of four-digit numbers, each perhaps between short labels. They are judged together."""
 # Neither two capitals and two digits, nor a group of four that follows them.
 _NO_IBAN_BEFORE = (
     r"(?:^|[^0-9 ]|(?:^|[^0-9 ]|(?:^|\D)\d(?:\d\d)?|(?:^|[^0-9A-Z]|(?:^|[^A-Z]|[A-Z]{2})[A-Z])\d\d|\d{5}) +)"
@@ -188,7 +215,7 @@ _IN_TEXT = (
     Rule(
         "card in groups",
         "card",
-        rf"{START}(?:(?:\d{{4}}{_GAP})*{_GROUPED}(?:{_GAP}\d{{3,7}})*(?:[ -]\d\d?\b)?{_MORE_ROWS}"
+        rf"{START}(?:{_TABLE}|(?:\d{{4}}{_GAP})*{_GROUPED}(?:{_GAP}\d{{3,7}})*(?:[ -]\d\d?\b)?"
         r"|\d{4}(?:[./_]\d{4}){3}|[2-6]\d{7} \d{8}|62\d{4} \d{13})",
         _validate_rows,
         hint=rf"{_NO_IBAN_BEFORE}\d{{4}}[ ./_+-]+\d{{3,}}[ ./_+-]+\d{{3}}|\d{{6}} \d{{8}}",
