@@ -62,3 +62,9 @@ def test_a_stream_holds_a_table_until_it_is_judged():
     text = "Readings:\n" + table([card(rng), *(numbers(rng) for _ in range(11))]) + "\n\nThat is all that we measured."
     cuts = {DETECTOR.stable_length(text[:size]) for size in range(len(text))}
     assert not any(len("Readings:\n") < cut < text.index("\n\n") for cut in cuts) and max(cuts) > text.index("That")
+
+
+def test_a_row_with_leading_zeros_is_no_phone_unless_the_others_are():
+    detector, phone = PiiDetector(), "0049 5171 6769 3790"
+    assert not detector.scan([table([*["1234 5678 9012 3456"] * 5, phone])])
+    assert len(detector.scan([table([phone] * 6)])[0]) == 6

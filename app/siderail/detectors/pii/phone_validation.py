@@ -31,6 +31,8 @@ _PAUSE = re.compile(r" [/-] (?=[0-9(][0-9 ()-]{8})|\. ")
 _SPACE = re.compile("(?<=[0-9])[ /]")
 _MACHINE_CALL = re.compile(r"(?i)\b(?:g?rpc|ipc|api|http|system|function|method|tool|remote) call[ :=#]+\Z")
 _A_COUNT = re.compile(r" number of (?:(?<=[Mm]y number of )|(?<=(?:our|[Hh]is|[Hh]er|est) number of ))[a-z ]+\Z")
+_FOUR_DIGIT_ROW = re.compile(r"[0-9]{4}(?: [0-9]{4}){3}")
+_ROW_ABOVE = re.compile(rf"(?!00){_FOUR_DIGIT_ROW.pattern}\r?\n\Z")  # Of a table, and no phone itself
 _CALLER_ID = Label("caller")
 _HEX_BEFORE = re.compile(r"(?:(?:\b[0-9A-Fa-f]{2} ){2}|\bf[b-e]:)\Z")  # A dump, or a device's number
 
@@ -41,6 +43,8 @@ def _without_extension(text: str, start: int, end: int) -> int:
 
 
 def validate_international(text: str, start: int, end: int) -> Ranges:
+    if _FOUR_DIGIT_ROW.fullmatch(text, start, end) and _ROW_ABOVE.search(text, max(0, start - 24), start):
+        return
     if pause := _PAUSE.search(text, start + 12, end):
         end = pause.start()
     stop = _without_extension(text, start, end)
@@ -88,13 +92,15 @@ def validate_shaped(text: str, start: int, end: int) -> Ranges:
 
 def validate_national(text: str, start: int, end: int) -> Ranges:
     """For the shapes that rows of numbers, dates and postcodes have too."""
+    if numbers_follow(text, end):
+        return
     stop = _without_extension(text, start, end)
     value = text[start:stop]
     groups = GROUP.findall(value)
     size = sum(map(len, groups))
     if not (8 if "(" in value else 10 if len(groups) < 4 and len(groups[0]) > 3 else 9) <= size <= 12:
         return
-    if _NOT_A_PHONE.match(value) or numbers_follow(text, end):
+    if _NOT_A_PHONE.match(value):
         return
     if _HEX_BEFORE.search(text, max(0, start - 7), start):
         return
