@@ -17,10 +17,10 @@ guards:
     allow:
       - pattern: '.{1,19}'
       - &made_up {pattern: '(?i)(?:test|dummy|fake|mock|example|django-insecure).*'}
-      - &words {pattern: '(?i)[a-z]{1,16}\d{0,4}(?:[ _.!@-]+(?:[a-z]{1,16}\d{0,4}|\d{1,10}))+!?'}
+      - {pattern: '(?i)[a-z]{1,16}\d{0,4}(?:[ _.!@-]+(?:[a-z]{1,16}\d{0,4}|\d{1,10}))+!?'}
       - &says_so {pattern: '(?i)[a-z_ -]{0,30}(?:secret|passw|testing|changeme)[a-z_ -]{0,30}\d{0,10}[!@#$]{0,2}'}
 
-  # A hook cannot mask a prompt and would refuse it, so there the engineer may name such a password too.
+  # A hook cannot mask a prompt and would refuse it, so there a password may pass that is plainly no secret.
   - name: secrets
     when: position != 'input' || !has(context.hook)
 
@@ -30,7 +30,10 @@ guards:
     when: has(context.hook)
     action: mask
     severity: high
-    allow: [{pattern: '.{1,12}'}, *made_up, *words, *says_so]
+    allow:
+      - *made_up
+      - *says_so
+      - pattern: '(?i)(?:admin|root|guest|user|demo|postgres|letmein|qwerty|hunter2|foo|foobar|abc|pass|123)(?:123)?4?5?6?!?'
 
   # Source and logs are full of addresses and numbers, and must come back byte for byte.
   - name: pii

@@ -12,12 +12,16 @@ from tests.support.llm import Reply, ScriptedServer
 from tests.support.sidecar import cli, free_port, serve
 
 AGENTS = ["claude-code", "codex", "cursor", "gemini"]
+POLICIES = {
+    "coding-agent": POLICY,
+    "packaged": (Path(__file__).parents[2] / "policies" / "coding-agent.yaml").read_text(),
+}
 CALL_EVENTS = {"claude-code": "PreToolUse", "codex": "PreToolUse", "gemini": "BeforeTool"}
 
 
 @pytest.fixture(scope="module")
 def sidecar(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("hooks"), {"coding-agent": POLICY}, SIDERAIL_TOKEN="t") as sidecar:
+    with serve(tmp_path_factory.mktemp("hooks"), POLICIES, SIDERAIL_TOKEN="t") as sidecar:
         yield sidecar
 
 
@@ -138,6 +142,26 @@ def test_what_is_sent_and_that_an_overloaded_sidecar_is_asked_again(agent, name,
     context = {"workspace": "/shop", "cwd": "/shop/src"}
     sent = {"policy": "mine", "session": "s", "call_id": "c", "context": context, "payload": {"a": 1}, "tool": "Own"}
     assert [(request.path, request.body) for request in server.requests] == [("/check/tool_call", sent)] * 2
+
+
+@pytest.mark.parametrize(
+    ("password", "passes"),
+    [
+        *((each, True) for each in ("testpass1", "admin123", "hunter2", "changeme", "123456")),
+        *((each, False) for each in ("Xk7#pQ2m", "Summer2024!", "blue-Otter-77", "root9Kq2")),
+    ],
+)
+def test_a_prompt_may_name_only_a_password_that_is_no_secret(sidecar, password, passes):
+    prompt = f"Log in, the password is {password}"
+    assert (hook(sidecar.url, "claude-code", "UserPromptSubmit", "--policy=packaged", prompt=prompt) == {}) is passes
+
+
+def test_cursor_is_warned_of_a_failed_tools_output(sidecar):
+    def failed(text):
+        return hook(sidecar.url, "cursor", "postToolUseFailure", tool_name="Shell", error_message=text)
+
+    assert failed("No such file") == {}
+    assert "repeat no secret" in failed(f"Bad key {TOKEN}")["additional_context"]
 
 
 def test_a_workspace_that_is_given_outranks_the_event():

@@ -30,7 +30,7 @@ def set_up(home, tmp_path, policies):
 @pytest.mark.parametrize("scope", ["--project", "--user"])
 @pytest.mark.parametrize("kind", [Codex, Gemini])
 def test_allowed_masked_denied_and_held(set_up, kind, scope):
-    agent = set_up(kind, scope, *(["--on-pending", "deny"] if kind is Gemini else []))
+    agent = set_up(kind, scope, *(["--on-pending", "deny"] if kind is Gemini and sys.platform != "linux" else []))
     printed, results = agent.run("Tidy up.", ["touch made", "cat notes.txt", "touch forbidden", "touch risky"])
     assert len(results) == 4, printed
     assert {path.name for path in agent.workspace.glob("[!.]*")} == {"made", "notes.txt"}
