@@ -18,13 +18,17 @@ from langchain_core.tracers.langchain import wait_for_all_tracers
 from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from openai import AsyncOpenAI, DefaultAsyncHttpxClient
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from pydantic_ai import InstrumentationSettings
 from pydantic_ai.mcp import MCPToolset
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from siderail.integrations import langchain, openai_agents
 from siderail.integrations.pydantic_ai import Siderail
-from tests.integrations.drivers import Chat, LangChain, OpenAI, Step
+from tests.integrations.drivers import Chat, LangChain, LangGraph, OpenAI, Pydantic, Step
 from tests.support.litellm import answers
 from tests.support.llm import ScriptedServer
 from tests.support.values import CARD, EMAIL
@@ -164,3 +168,28 @@ def test_no_span_of_the_agents_sdk_holds_a_raw_call_result_or_error(sidecar, ses
         set_trace_provider(before)
     assert "paid with [CARD]" in repr(spans) and "no [CARD]" in repr(spans)
     assert CARD not in repr(spans) and EMAIL not in repr(spans)
+
+
+@pytest.mark.parametrize("kind", [LangChain, LangGraph])
+def test_nothing_that_a_graph_saves_or_streams_of_itself_is_raw(sidecar, session, kind):
+    calls = [("send", {"text": text}) for text in ("[EMAIL_1]", f"pay {CARD}")]
+    driver = kind("stream", session, [Step(call=calls), "Done."], returns=f"{EMAIL} paid {CARD}", url=sidecar.url)
+    given = {"messages": [("user", f"I am {EMAIL}, with {CARD}")]}
+    modes = ["debug", "tasks", "checkpoints", "values"]
+    streamed = repr(list(driver.agent.stream(given, driver.config, context=driver.given, stream_mode=modes)))
+    saved = repr([driver.saver.storage, driver.saver.writes, driver.saver.blobs])
+    assert ("send", EMAIL) in driver.calls and "paid [CARD]" in saved and "paid [CARD]" in streamed
+    assert EMAIL not in saved and CARD not in saved + streamed
+
+
+@pytest.mark.parametrize("returns", [f"{EMAIL} paid {CARD}", LookupError(f"{EMAIL} paid {CARD}")], ids=type)
+def test_no_span_of_pydantic_ai_holds_a_raw_input_call_or_result(sidecar, session, returns):
+    exporter, provider = InMemorySpanExporter(), TracerProvider()
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    script = Step(call=("send", {"text": "[EMAIL_1]"})), "Done."
+    driver = Pydantic("async", session, script, returns=returns, url=sidecar.url)
+    driver.agent.instrument = InstrumentationSettings(tracer_provider=provider)
+    driver.ask(f"I am {EMAIL}, with {CARD}")
+    spans = [span.to_json() for span in exporter.get_finished_spans()]
+    assert "paid [CARD]" in "".join(spans)
+    assert [span for span in spans if CARD in span or EMAIL in span] == []
