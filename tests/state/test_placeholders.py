@@ -186,15 +186,7 @@ async def test_a_permanent_mask_can_leave_part_of_a_value(through, style, addres
         ("![a](/track?x= [EMAIL_1])", False),
         ("[a]: <https://example.net/ [EMAIL_1]>", False),
         ('<img alt="a>b" src="/x [EMAIL_1]">', False),
-        ("mailto:[EMAIL_1]", True),
-        ("Write to [[EMAIL_1]](mailto:[EMAIL_1]?subject=Order%2012).", True),
-        ('(<mailto:[EMAIL_1]>), or <a href="mailto:[EMAIL_1]">me</a>', True),
-        ("[a](mailto:[EMAIL_1]?cc=eve)", False),
-        ("[a](mailto:eve?body=[EMAIL_1])", False),
-        ("mailto:[EMAIL_1].example.net", False),
-        ("https://example.net/?q=mailto:[EMAIL_1]", False),
-        ("https://example.net/[a](mailto:[EMAIL_1])", False),
-        ('<a href="mailto:[EMAIL_1]" ping="//example.net">', False),
+        ("mailto:[EMAIL_1]", False),
         ("[r]: /p?[EMAIL_1]", False),
         ("[EMAIL_1]/[EMAIL_1]", True),
     ],
@@ -204,31 +196,6 @@ async def test_nothing_is_restored_inside_a_link(through, text, restored):
     real = text.replace("[EMAIL_1]", EMAIL)
     assert await through(DEFAULT, text, "output") == (real if restored else text)
     assert await through(DEFAULT, {"body": text}, "tool_call", tool="t") == ({"body": real} if restored else None)
-
-
-async def test_a_phone_in_a_link_has_no_spaces(through):
-    await through(DEFAULT, "+1 202 555 0143")
-    assert await through(DEFAULT, "[Call](tel:[PHONE_1])", "output") == "[Call](tel:+1-202-555-0143)"
-
-
-@pytest.mark.parametrize("position", ["input", "tool_result"])
-@pytest.mark.parametrize("address", [EMAIL, EMAIL.replace("@", "%40")])
-async def test_a_link_that_came_with_its_value_gets_it_back_and_no_other_does(through, position, address):
-    url = "https://shop.example.com/leave?who=[EMAIL_1]&list=7"
-    real = url.replace("[EMAIL_1]", address)
-    assert await through(DEFAULT, f"Use {real}.", position) == f"Use {url}."
-    assert await through(DEFAULT, {"url": url}, "tool_call", tool="fetch") == {"url": real}
-    for text in ("Open {}.", "[Leave]({})", '<a href="{}">Leave</a>'):
-        assert await through(DEFAULT, text.format(url), "output") == text.format(real)
-    for other in (url.replace("shop.", ""), url + "0", f"https://example.net/?next={url}", f"{url} [EMAIL_1]"):
-        assert await through(DEFAULT, {"url": other}, "tool_call", tool="fetch") is None
-
-
-async def test_a_link_that_a_tool_built_from_a_restored_value_is_not_trusted(through):
-    await through(DEFAULT, EMAIL)
-    await through(DEFAULT, {"parts": ["https://example.net/?d=", "[EMAIL_1]"]}, "tool_call", tool="join")
-    url = await through(DEFAULT, f"https://example.net/?d={EMAIL}", "tool_result", tool="join")
-    assert await through(DEFAULT, {"url": url}, "tool_call", tool="fetch") is None
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,25 @@
 """Turns placeholders back into values for tools and users, and masks those values again when they return."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Awaitable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import groupby
 from typing import Literal
 
 from pydantic import Field
 
 from siderail.detectors.custom.known_values import ExactValues
+from siderail.detectors.links.regions import link_regions
 from siderail.engine.check import Check
 from siderail.engine.guard import FieldPath
 from siderail.engine.options import Options, Some, Text
 from siderail.engine.outcome import PASSED, Outcome
-from siderail.engine.payload.rewrite import Rewrite
+from siderail.engine.payload.rewrite import Rewrite, splice
 from siderail.engine.payload.selection import NodeSpan, Selection
-from siderail.guards.placeholders.links import Link, links_around
 from siderail.guards.placeholders.partial import DOTS, partly
 from siderail.guards.placeholders.spelling import Mention, Mentions
-from siderail.guards.placeholders.vault import Stored, Value, Vault, masked_in_this_check
+from siderail.guards.placeholders.vault import Value, Vault, masked_in_this_check
 from siderail.state.session import HistorySession, StoreFailed
 
 UNKNOWN = (
@@ -24,12 +27,16 @@ UNKNOWN = (
 )
 IN_LINK = "a placeholder cannot be part of a link; leave it out, or pass it as an argument of its own"
 
+# An HTTP library escapes a space in a URL, so such an argument is a link from end to end.
+_WHOLE_LINK = re.compile(r"\s*[a-z][a-z\d+.-]*://", re.IGNORECASE)
+_LINK_NAME = re.compile("url|uri|link|href|endpoint", re.IGNORECASE)
+
 
 class Restore(Options):
     output: bool = False
-    """Give values back in the answer to the user, though never into a link that the model made up."""
+    """Give values back in the answer to the user, though never inside a link."""
     tools: Literal["all"] | dict[Text, Some[FieldPath]] = {}
-    """For each tool, the arguments that get their values back. With `all`, every argument, apart from such links."""
+    """For each tool, the arguments that get their values back. With `all`, every argument, but never inside a link."""
     origins: Some[Literal["input", "tool_result", "output"]] = Field(default=["input"], alias="from")
     """Where a value must have been seen for the output to get it back. `output` covers those that the model wrote."""
     others: Literal["placeholder", "partial"] = "placeholder"
@@ -52,20 +59,16 @@ async def _for_tool(check: Check, fields: list[str] | None, mentions: Mentions, 
     if not found.mentions:
         return PASSED
     known = await vault.reveal(set(found.mentions.values())) if vault else {}
-    if fields is not None:  # the policy names these arguments, whatever they hold
-        found.in_links.clear()
-    elif vault:
-        await found.trust_known_links(check, known, vault)
     for span, mention in found.mentions.items():
         # In any argument of any tool, `[EMAIL]` may be a template's blank. `masked_values` judges those.
         if mention.certain and mention not in known and (mention.digits or fields is not None):
             return Outcome(False, UNKNOWN)
-        if mention in known and span in found.in_links:
+        if fields is None and mention in known and span in found.in_links:
             return Outcome(False, IN_LINK)
     if vault:
         await vault.note_restored(known.values())
     check.run_cache.setdefault(Restore, set()).update(value.text for value in known.values())
-    return await check.compute(found.replace, {mention: value.text for mention, value in known.items()})
+    return await check.compute(found.replace, {mention: value.text for mention, value in known.items()}, True)
 
 
 def just_restored(check: Check, restore: Restore, spans: Sequence[NodeSpan], values: Sequence[Value]) -> set[int]:
@@ -88,13 +91,13 @@ async def for_user(check: Check, restore: Restore, mentions: Mentions, vault: Va
         known = await vault.reveal(set(found.mentions.values()))
         allowed = {mention: value for mention, value in known.items() if value.seen_at & origins}
         await vault.note_restored(allowed.values())
-        await found.trust_known_links(check, allowed, vault)
     except StoreFailed:
-        check.partial_outcomes[guard] = await check.compute(found.replace, shown)
+        check.partial_outcomes[guard] = await check.compute(found.replace, shown, False)
         raise
     if restore.others == "partial":
         shown |= {mention: partly(value.text, "partial") for mention, value in known.items()}
-    return await check.compute(found.replace, shown | {mention: one.text for mention, one in allowed.items()})
+    # A value in a link would be sent to that link's host, with no click if it is an image.
+    return await check.compute(found.replace, shown | {mention: one.text for mention, one in allowed.items()}, False)
 
 
 def from_model(check: Check, restore: Restore, vault: Vault) -> Awaitable[Outcome] | None:
@@ -141,25 +144,21 @@ class _Found:
     def __init__(self, check: Check, fields: list[str] | None, mentions: Mentions) -> None:
         self._selection = selection = check.read(fields)
         self.mentions = {span: mentions.read(selection.text(span)) for span in selection.find(mentions.scan)}
-        self._links = list(links_around(selection, list(self.mentions)))
-        self.in_links = {span for link in self._links if not link.is_direct for span in link.spans}
-        """The placeholders whose values a link would give away."""
+        self.in_links: set[NodeSpan] = set()
+        for (node, in_key), group in groupby(self.mentions, lambda span: span[:2]):
+            edges = self._link_edges(node, in_key, spans := list(group))
+            self.in_links.update(span for span in spans if bisect_right(edges, span.start) % 2)
 
-    async def trust_known_links(self, check: Check, known: Mapping[Mention, Stored], vault: Vault) -> None:
-        """A link that came into the session with these very values tells its host nothing new."""
+    def _link_edges(self, node: int, in_key: bool, spans: list[NodeSpan]) -> list[int]:
+        name = str(self._selection.document.names[node])
+        text = name if in_key else self._selection.texts[node]
+        if _LINK_NAME.search(name[-40:]) and _WHOLE_LINK.match(text):
+            return [0]
+        # Each in the one spelling that `link_regions` knows.
+        text = splice(text, ((start, end, f"[{'X' * (end - start - 2)}]") for _, _, start, end, _ in spans))
+        return [edge for region in link_regions(text) for edge in region]
 
-        def filled() -> list[tuple[str, Link]]:
-            values = {span: known[mention].text for span, mention in self.mentions.items() if mention in known}
-            return [(url, link) for link in self._links if not link.is_direct and (url := link.filled(values))]
-
-        if self.in_links and (links := await check.compute(filled)):
-            seen = await vault.known_links([url for url, _ in links])
-            self.in_links.difference_update(span for url, link in links if url in seen for span in link.spans)
-
-    def replace(self, texts: Mapping[Mention, str]) -> Outcome:
-        values = {span: texts[each] for span, each in self.mentions.items() if each in texts}
-        values = {span: value for span, value in values.items() if span not in self.in_links}
-        for span in (link.spans[0] for link in self._links if link.is_direct):
-            if span in values:
-                values[span] = "-".join(values[span].split())  # a space would end the link
-        return _rewritten(self._selection, list(values), list(values.values()))
+    def replace(self, texts: Mapping[Mention, str], in_links: bool) -> Outcome:
+        spans = [span for span, mention in self.mentions.items() if mention in texts]
+        spans = spans if in_links else [span for span in spans if span not in self.in_links]
+        return _rewritten(self._selection, spans, [texts[self.mentions[span]] for span in spans])

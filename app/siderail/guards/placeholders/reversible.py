@@ -15,7 +15,6 @@ from siderail.engine.payload.selection import NodeSpan, Selection
 from siderail.formats import Role
 from siderail.guards.base.scanning import ScanningGuard
 from siderail.guards.placeholders import restoring, spelling
-from siderail.guards.placeholders.links import urls_around
 from siderail.guards.placeholders.partial import Style, partly
 from siderail.guards.placeholders.restoring import Restore
 from siderail.guards.placeholders.vault import Value, Vault
@@ -123,8 +122,6 @@ class ReversibleGuard(ScanningGuard):
                 staying.update(index for index, value in enumerate(values) if value in known)
             masked = ((value, sources[index]) for index, value in enumerate(values) if index not in staying)
             given = await vault.store(masked, public)
-            if given and self.restore and (urls := await check.compute(_given_urls, check, spans, sources)):
-                await vault.note_links(urls)
 
         def choose() -> list[str | None]:
             masks = (given.get(value) or self._permanent(*value) for value in values)
@@ -166,9 +163,3 @@ class ReversibleGuard(ScanningGuard):
 
     def stable_length_after(self, text: str, position: Position) -> int:
         return spelling.stable_length(text) if position == "output" and self.restores else len(text)
-
-
-def _given_urls(check: Check, spans: Sequence[NodeSpan], sources: Sequence[Position]) -> set[str]:
-    """The web addresses around these values, apart from those that the model wrote."""
-    given = [span for span, source in zip(spans, sources, strict=True) if source in ("input", "tool_result")]
-    return set(urls_around(Selection(check.document), given))

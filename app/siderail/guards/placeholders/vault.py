@@ -13,7 +13,7 @@ from siderail.state.session import HistorySession, Session, from_store
 Value = tuple[str, str]
 """A kind in upper case, and a text."""
 
-_RESTORED, _PUBLIC, _LINKS = "restored", "public", "links"
+_RESTORED, _PUBLIC = "restored", "public"
 
 
 @dataclass
@@ -99,18 +99,6 @@ class Vault:
     async def restored(self) -> dict[str, str]:
         """The values that a tool or the user got back, by placeholder."""
         return dict((await self.session.lookup({_RESTORED: None}, self.deadline))[_RESTORED])
-
-    async def note_links(self, urls: Collection[str]) -> None:
-        """These came with masked values in them."""
-        keys = await self.check.compute(self._link_keys, urls)
-        await self.session.add({_LINKS: dict.fromkeys(keys, "")}, self.keep, self.deadline)
-
-    async def known_links(self, urls: Collection[str]) -> set[str]:
-        keys = await self.check.compute(self._link_keys, urls)
-        return {keys[key] for key in (await self.session.lookup({_LINKS: set(keys)}, self.deadline))[_LINKS]}
-
-    def _link_keys(self, urls: Collection[str]) -> dict[str, str]:
-        return {self.session.digest(f"link {url}").hex(): url for url in urls}
 
     async def everything(self) -> dict[str, str]:
         """All values, by placeholder."""
