@@ -5,13 +5,25 @@ through more checks if each gives way to the others between guards.
 """
 
 from asyncio import Event, sleep
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Hashable
+from contextlib import suppress
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 LARGEST = 8 * 1024
 """Bytes. A larger check keeps the cache warm by itself."""
 MAX_SIZE = 256 * 1024
 """Checks that are more than this together run one by one, so that load shedding sees what each costs."""
 _LEAST = 2048  # what the smallest check counts as
+
+
+@dataclass
+class _Batch:
+    items: list[Any]
+    share: float = 0.0
 
 
 class Cohort:
@@ -22,10 +34,28 @@ class Cohort:
         self.steps = 0
         self.started: Event | None = None
         """Made for the second member. The first is the one that sets it."""
+        self._batches: dict[Hashable, _Batch] = {}
 
     def __await__(self) -> Generator[None, None, None]:
         self.steps += 1
         yield  # as `asyncio.sleep(0)` does
+
+    async def batch(self, key: Hashable, work: Callable[[list[T]], None], item: T) -> float:
+        """One step in which `work` runs once, on the items of all who name this key. Returns one item's seconds.
+
+        It is only a shortcut: where it fails, each member meets the error again by itself.
+        """
+        batch = self._batches.get(key) or self._batches.setdefault(key, _Batch([]))
+        batch.items.append(item)
+        await self
+        if self._batches.get(key) is batch:
+            del self._batches[key]
+            if len(batch.items) > 1:
+                started = perf_counter()
+                with suppress(Exception):
+                    work(batch.items)
+                batch.share = (perf_counter() - started) / len(batch.items)
+        return batch.share
 
 
 class Cohorts:

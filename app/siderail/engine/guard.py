@@ -61,6 +61,8 @@ class Guard(Options):
     can_mask: ClassVar[bool] = False
     finds_private_values: ClassVar[bool] = False
     """Its findings are values such as addresses and keys, and its masks stand for them."""
+    prefetches: ClassVar[bool] = False
+    """It has a `prefetch`."""
     relays_reason: ClassVar[bool] = False
     """Its reason comes from the user's function or service, and so may quote the payload."""
     runs_policy_code: ClassVar[bool] = False
@@ -129,6 +131,9 @@ class Guard(Options):
 
     def prepare(self) -> None:
         """Load what is slow to load, before the first check. A `ValueError` is a problem of the policy."""
+
+    def prefetch(self, checks: Sequence[Check]) -> None:
+        """Put into the caches of several small checks what is cheaper to work out for all of them at once."""
 
     def among(self, guards: Sequence["Guard"]) -> Self:
         """This guard in a policy of these guards. Policies share what they inherit, so a change needs a copy."""

@@ -19,7 +19,7 @@ from siderail.guards.base.classifying import ClassifyingGuard
 from siderail.guards.base.endpoint import Threshold
 from siderail.guards.base.models import ModelName, locate, wording
 from siderail.guards.judges import judge_injection, transcript
-from siderail.guards.support.injection import Excused, NeedsThread, in_thread, passages
+from siderail.guards.support.injection import Excused, NeedsThread, in_thread, passages, screen_at_once
 
 _WORDLESS = re.compile(r"</?\w[^<>]{0,200}>|\W+?|_")
 
@@ -37,6 +37,7 @@ class PromptInjection(ClassifyingGuard):
     """
 
     default_positions: ClassVar[tuple[Position, ...]] = ("input", "tool_result")
+    prefetches: ClassVar[bool] = True
     kind: ClassVar[str] = "injection"
     by_sentence: ClassVar[bool] = False
 
@@ -88,6 +89,14 @@ class PromptInjection(ClassifyingGuard):
             return embedded()
         except NeedsThread:
             return in_thread(embedded)
+
+    def prefetch(self, checks: Sequence[Check]) -> None:
+        wanted: dict[Position, list[tuple[Check, Sequence[str]]]] = {}
+        for check in () if self.model or self.judge else checks:
+            for selection, position, _ in self._sources(check):
+                wanted.setdefault(position, []).append((check, selection.distinct()))
+        for position, texts in wanted.items():
+            screen_at_once(texts, position, self.excused)
 
     def mask_suffices(self, check: Check, spans: Sequence[NodeSpan]) -> bool:
         if check.position == "tool_result":

@@ -1,10 +1,12 @@
 """Scores the passages of a payload's texts in two stages."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cache
 from heapq import nlargest
+from itertools import accumulate
 from typing import NamedTuple, Self
 
 from siderail.detectors.injection.calibration import SCORES, read_calibrations
@@ -69,18 +71,19 @@ class InjectionModel:
 
     def screen(self, texts: Sequence[str], position: str, masks: AbstractSet[str] = KINDS) -> Screening:
         """The quick half of `score`."""
+        return self.screen_each([texts], position, masks)[0]
+
+    def screen_each(self, payloads: Sequence[Sequence[str]], position: str, masks: AbstractSet[str]) -> list[Screening]:
+        """The same for the texts of several payloads. For short ones, that takes half the time of one by one."""
         position = "input" if position == "input" else "tool_result"
-        views = list(undisguise(texts, masks))
-        disguised = {index for index, _ in views}
-        plain = [
-            index
-            for index, text in enumerate(texts)
-            if not (text.isascii() and (len(text) < _SHORTEST or _NAME(text))) and index not in disguised
-        ]
-        wanted = [texts[index] for index in plain] + [view.text for _, view in views]
-        doubts = sorted(self._first.doubts(wanted, position, self.calibrations[position].gate))
-        readings = [(index, View(texts[index])) for index in plain] + views if doubts else []
-        return Screening(texts, position, doubts, readings)
+        screenings = [Screening(texts, position, [], _readings(texts, masks)) for texts in payloads]
+        wanted = [view.text for screening in screenings for _, view in screening.readings]
+        if doubts := sorted(self._first.doubts(wanted, position, self.calibrations[position].gate)):
+            firsts = list(accumulate([len(screening.readings) for screening in screenings], initial=0))
+            for doubt in doubts:
+                owner = bisect_right(firsts, doubt.text) - 1
+                screenings[owner].doubts.append(doubt._replace(text=doubt.text - firsts[owner]))
+        return screenings
 
     def conclude(self, screening: Screening) -> dict[int, list[Passage]]:
         """The other half, which takes milliseconds if there are doubts."""
@@ -94,6 +97,16 @@ class InjectionModel:
                 index, view = screening.readings[doubt.text]
                 found.setdefault(index, []).append(Passage(*view.source_span(doubt.start, doubt.end), score))
         return {index: _merge(screening.texts[index], passages) for index, passages in found.items()}
+
+
+def _readings(texts: Sequence[str], masks: AbstractSet[str]) -> list[tuple[int, View]]:
+    views = list(undisguise(texts, masks))
+    disguised = {index for index, _ in views}
+    return [
+        (index, View(text))
+        for index, text in enumerate(texts)
+        if not (text.isascii() and (len(text) < _SHORTEST or _NAME(text))) and index not in disguised
+    ] + views
 
 
 def reread(screening: Screening) -> Iterator[tuple[Doubt, float | None]]:

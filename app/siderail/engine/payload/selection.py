@@ -66,6 +66,10 @@ class Selection:
         whole = str(self.document.names[span.node]) if span.in_key else self.document.texts[span.node]
         return whole[span.start : span.end]
 
+    def distinct(self) -> list[str]:
+        """What `find` scans, where nothing is labelled and one batch will do."""
+        return list(dict.fromkeys([*self.texts.values(), *self.keys]))
+
     def find(self, scan: Scan, labels: Mapping[int, str] | None = None, *, in_batches: bool = True) -> list[NodeSpan]:
         """Scan the distinct texts, a batch at a time. A labelled value is scanned as `label: value`."""
         texts = self.texts

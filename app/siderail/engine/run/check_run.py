@@ -13,7 +13,7 @@ from siderail.engine.guard import Guard
 from siderail.engine.messages import message_for
 from siderail.engine.outcome import NOTHING, Outcome
 from siderail.engine.policy import Policy
-from siderail.engine.run.guard_run import GuardRun, Work, run_guard
+from siderail.engine.run.guard_run import GuardRun, Work, prefetch, run_guard
 
 _ids = Random()  # an id is for finding a check, not for guarding one
 
@@ -44,16 +44,19 @@ class CheckRun:
 
     async def inspect(self) -> None:
         """Everything up to the point where the store is written."""
-        plan, tool = self.policy.plans[self.check.position], self.check.request.tool
+        plan, tool, cohort = self.policy.plans[self.check.position], self.check.request.tool, self.cohort
         if self.stateful and not await self._run_hooks(self.stateful, lambda guard, check: guard.before(check)):
             return
         self.received = self.check
         for guard in plan.blocking:
             if guard.floor:
                 self._judged[guard.name] = self.check
-            if guard.covers(tool) and (guard_run := await run_guard(guard, self.check)):
-                if self.cohort:
-                    await self.cohort
+            if tool and not guard.covers(tool):
+                continue
+            spent = await prefetch(guard, self.check, cohort) if cohort and guard.prefetches else 0.0
+            if guard_run := await run_guard(guard, self.check, spent=spent):
+                if cohort:
+                    await cohort
                 if guard_run.result.action_taken == "none":  # nearly always, and then nothing follows from it
                     self.guard_runs.append(guard_run)
                     continue

@@ -6,6 +6,7 @@ from time import perf_counter
 
 from siderail.contract import Action, ActionTaken, Result
 from siderail.engine.check import Check
+from siderail.engine.cohort import Cohort
 from siderail.engine.deadline import pausable
 from siderail.engine.guard import Guard
 from siderail.engine.outcome import NOTHING, PASSED, Outcome
@@ -179,13 +180,25 @@ def inspect(guard: Guard, check: Check) -> Outcome | Awaitable[Outcome] | None:
         return None
     if guard.window is not None:
         return window.inspect(guard, check)
-    is_history = type(check.payload) is list and len(check.payload) > 1 and check.is_chat
-    if is_history and guard.judges_messages_alone and not guard.fields and guard.scope == "all":
+    if _is_history(check) and guard.judges_messages_alone and not guard.fields and guard.scope == "all":
         return history.inspect(guard, check)
     return guard.inspect(check)
 
 
-async def run_guard(guard: Guard, check: Check, work: Work = inspect, *, acts: bool = True) -> GuardRun | None:
+def _is_history(check: Check) -> bool:
+    return type(check.payload) is list and len(check.payload) > 1 and check.is_chat
+
+
+async def prefetch(guard: Guard, check: Check, cohort: Cohort) -> float:
+    """This check's share of the seconds. It is skipped where the guard may read only a part, or has a deadline."""
+    if guard.when or guard.time_limit or _is_history(check):
+        return 0.0
+    return await cohort.batch(id(guard), guard.prefetch, check)
+
+
+async def run_guard(
+    guard: Guard, check: Check, work: Work = inspect, *, acts: bool = True, spent: float = 0.0
+) -> GuardRun | None:
     """Run a guard and apply its action. Without `acts`, a failure blocks and a replacement is taken as it is."""
     guard_run = GuardRun(guard, check)
     try:
@@ -202,7 +215,8 @@ async def run_guard(guard: Guard, check: Check, work: Work = inspect, *, acts: b
         outcome = check.partial_outcomes.get(guard.name, PASSED) if guard_run.result.passed else PASSED
     if outcome is not PASSED:
         await guard_run.follow(outcome, acts)
-    guard_run.result.execution_time_ms = (perf_counter() - guard_run.started) * 1e6 // 1 / 1000  # `round` is slow
+    spent += perf_counter() - guard_run.started
+    guard_run.result.execution_time_ms = spent * 1e6 // 1 / 1000  # `round` is slow
     return guard_run
 
 

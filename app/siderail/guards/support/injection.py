@@ -33,6 +33,9 @@ class Excused(NamedTuple):
         masks = (guard.placeholder_for(kind) for guard in masking for kind in guard.kinds or [""])
         return cls(KINDS.union(mask.strip("[]") for mask in masks) - {""}, allowed or None)
 
+    def blank(self, texts: Sequence[str]) -> Sequence[str]:
+        return list(map(self.allowed.blank, texts)) if self.allowed else texts
+
 
 BUILT_IN = Excused()
 
@@ -42,8 +45,8 @@ def passages(check: Check, texts: Sequence[str], position: Position, excused: Ex
 
     Raises `NeedsThread` rather than run the encoder on the event loop, so call it through `with_encoder`.
     """
-    read = list(map(excused.allowed.blank, texts)) if excused.allowed else texts
-    key, model = (InjectionModel, position, excused.kinds, *read), InjectionModel.load()
+    read, model = excused.blank(texts), InjectionModel.load()
+    key = _key(read, position, excused)
     known: Scored | Screening | None = check.run_cache.get(key)
     if known is None:
         known = check.run_cache[key] = model.screen(read, position, excused.kinds)
@@ -52,6 +55,19 @@ def passages(check: Check, texts: Sequence[str], position: Position, excused: Ex
             raise NeedsThread
         known = check.run_cache[key] = model.conclude(known) if known.doubts else {}
     return known
+
+
+def screen_at_once(wanted: Sequence[tuple[Check, Sequence[str]]], position: Position, excused: Excused) -> None:
+    """Run the first stage for several checks, so that `passages` finds it done."""
+    keys = ((check, _key(read := excused.blank(texts), position, excused), read) for check, texts in wanted)
+    if new := [(check, key, read) for check, key, read in keys if key not in check.run_cache]:
+        screenings = InjectionModel.load().screen_each([read for _, _, read in new], position, excused.kinds)
+        for (check, key, _), screening in zip(new, screenings, strict=True):
+            check.run_cache[key] = screening
+
+
+def _key(texts: Sequence[str], position: Position, excused: Excused) -> tuple[Any, ...]:
+    return InjectionModel, position, excused.kinds, *texts
 
 
 class NeedsThread(Exception):

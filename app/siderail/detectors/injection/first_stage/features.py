@@ -52,10 +52,10 @@ class Passages(NamedTuple):
     bags: Array
     """A row of `BAG_BITS` for each passage: its concepts, its marks and the last one's, and its rules."""
 
-    def sentences(self) -> tuple[Array, Array]:
-        """The number of each passage's sentence, and its words up to `LONGEST`."""
+    def sentences(self, passages: slice) -> tuple[Array, Array]:
+        """The number of each of these passages' sentence, and its words up to `LONGEST`."""
         edges = self.heads.nonzero()[0]
-        numbers = edges.searchsorted(self.bounds[::2], "right")
+        numbers = edges.searchsorted(self.bounds[::2][passages], "right")
         return numbers, np.minimum(edges[numbers] - edges[numbers - 1], LONGEST)
 
 

@@ -1,9 +1,10 @@
 """Finds the doubtful passages of many texts at once."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,7 @@ BLOCK = 1 << 14
 """About how many characters are read at a time, which bounds the memory."""
 _MARGIN = 1 << 10
 """How far a piece of a longer text reaches into its neighbours, to see a passage on the cut whole."""
+_DECIDING = CERTAIN | PLAIN
 
 
 class Doubt(NamedTuple):
@@ -83,7 +85,7 @@ class FirstStage:
         words = read_words(texts, self._alphabet)
         passages = describe(words, self._grammar, self._meanings, self._rules)
         logits = weigh(passages, self._meanings.vectors, self._weights[position])
-        if passages.rules is None and logits.item(logits.argmax()) < gate.at(len(texts[0]) if len(texts) == 1 else 0):
+        if passages.rules is None and logits.item(logits.argmax()) < gate.at(min(map(len, texts))):
             return ()
         return _doubts(texts, first, words, passages, logits, PENALTIES[position], gate)
 
@@ -91,20 +93,26 @@ class FirstStage:
 def _doubts(
     texts: Sequence[str], first: int, words: Words, passages: Passages, logits: Array, penalty: Penalty, gate: Gate
 ) -> Iterator[Doubt]:
+    """A penalty only lowers a logit, so it is worked out only for a text in which one reaches the gate."""
     rules = np.zeros(len(logits), np.uint16) if passages.rules is None else passages.rules
-    numbers = np.logical_or(logits > min(penalty.uncertain[0], gate.short), rules).nonzero()[0]
-    weighed = list(zip(*(column[numbers].tolist() for column in (logits, *passages.sentences())), strict=True))
-    matched = rules[numbers].tolist()
+    numbers = np.logical_or(logits >= gate.at(min(map(len, texts))), rules & _DECIDING).nonzero()[0]
     edges = words.starts[passages.bounds]
-    starts = edges[::2][numbers].tolist()
-    origin, stop = 1, 0
-    for index, text in enumerate(texts, first):
-        # This leaves out the opener, which stands just before the origin.
-        start = bisect_left(starts, origin, stop)
-        stop = bisect_left(starts, origin + len(text), start)
-        taken_off, least = (penalty.of(weighed[start:stop]), gate.at(len(text))) if start < stop else (0.0, 0.0)
-        for at in range(start, stop):
-            if (logit := weighed[at][0] - taken_off) >= least or matched[at] & (CERTAIN | PLAIN):
-                end = min([*edges[2 * numbers[at] + 1 :][:1].tolist(), origin + len(text)])
-                yield Doubt(index, starts[at] - origin, end - origin, logit, matched[at])
-        origin += len(text) + 2
+    starts = edges[::2]
+    origins = list(accumulate([len(text) + 2 for text in texts], initial=1))
+    penalties: dict[int, float] = {}
+    for number, start, logit, matched in _rows(numbers, starts[numbers], logits[numbers], rules[numbers]):
+        index = bisect_right(origins, start) - 1
+        origin, size = origins[index], len(texts[index])
+        is_opener = not origin <= start < origin + size
+        if is_opener or not (logit >= gate.at(size) or matched & _DECIDING):
+            continue
+        if index not in penalties:
+            own = slice(*starts.searchsorted([origin, origin + size]))
+            penalties[index] = penalty.of(_rows(logits[own], *passages.sentences(own)))
+        if (logit := logit - penalties[index]) >= gate.at(size) or matched & _DECIDING:
+            end = min([*edges[2 * number + 1 :][:1].tolist(), origin + size])
+            yield Doubt(first + index, start - origin, end - origin, logit, matched)
+
+
+def _rows(*columns: Array) -> Iterator[tuple[Any, ...]]:
+    return zip(*[column.tolist() for column in columns], strict=True)

@@ -1,6 +1,6 @@
 """The penalty for a text with many uncertain sentences, each of which is one more chance of a false alarm."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ class Penalty(NamedTuple):
     logits: Sequence[float]
     """What is taken off where the uncertain sentences have that many `words`."""
 
-    def of(self, passages: Sequence[tuple[float, int, int]]) -> float:
+    def of(self, passages: Iterable[tuple[float, int, int]]) -> float:
         """For a text with these passages: each one's logit, and the number and size of its sentence."""
         least, most = self.uncertain
         # A sentence counts by its highest window, and a repeated one counts once.
