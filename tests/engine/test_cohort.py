@@ -57,10 +57,11 @@ def test_neither_a_member_that_waits_nor_one_that_is_cancelled_holds_up_the_othe
 
     async def run():
         cohorts, taken = Cohorts(), []
-        first, second = (asyncio.create_task(hang(cohorts)) for _ in range(2))
+        first, gone, second = (asyncio.create_task(hang(cohorts)) for _ in range(3))
         third = asyncio.create_task(take_steps(cohorts, "a", taken, steps=1))
         await asyncio.sleep(0)
         first.cancel()
+        gone.cancel()
         async with asyncio.timeout(10):
             await third
             await take_steps(cohorts, "b", taken, steps=1)

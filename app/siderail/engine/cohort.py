@@ -4,7 +4,7 @@ One check's code and tables do not fit in the processor's first cache, but one g
 through more checks if each gives way to the others between guards.
 """
 
-from asyncio import Event, sleep
+from asyncio import Future, get_running_loop, sleep
 from collections.abc import Callable, Generator, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,8 +32,8 @@ class Cohort:
     def __init__(self) -> None:
         self.size = 0
         self.steps = 0
-        self.started: Event | None = None
-        """Made for the second member. The first is the one that sets it."""
+        self.waiting: list[Future[None]] = []
+        """All members but the first, who wakes them."""
         self._batches: dict[Hashable, _Batch] = {}
 
     def __await__(self) -> Generator[None, None, None]:
@@ -74,9 +74,9 @@ class Cohorts:
         if is_first:
             await self._lead(cohort)
         else:
-            cohort.started = cohort.started or Event()
-            await cohort.started.wait()
-        return cohort if cohort.started and cohort.size <= MAX_SIZE else None
+            cohort.waiting.append(get_running_loop().create_future())
+            await cohort.waiting[-1]
+        return cohort if cohort.waiting and cohort.size <= MAX_SIZE else None
 
     async def _lead(self, cohort: Cohort) -> None:
         ahead, steps = self._running, -1
@@ -85,7 +85,8 @@ class Cohorts:
                 await sleep(0)
         finally:
             self._running, self._next = cohort, Cohort()
-            if cohort.started:
-                cohort.started.set()
-        if cohort.started:
+            for member in cohort.waiting:
+                if not member.cancelled():
+                    member.set_result(None)
+        if cohort.waiting:
             await cohort  # the others wake in the next turn

@@ -37,7 +37,7 @@ class Scanner(TextDetector):
     def _scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
         found = {}
         for index in self._matcher.texts_to_scan(texts):
-            if (text := texts[index]) in _CHAT_WORDS and text in self._clean_words:
+            if len(text := texts[index]) < 10 and text in _CHAT_WORDS and text in self._clean_words:
                 continue
             if spans := self._spans(text, decoding.ROUNDS):
                 found[index] = spans
