@@ -4,7 +4,7 @@ One check's code and tables do not fit in the processor's first cache, but one g
 through more checks if each gives way to the others between guards.
 """
 
-from asyncio import Future, get_running_loop, sleep
+from asyncio import AbstractEventLoop, Future, get_running_loop, sleep
 from collections.abc import Callable, Generator, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -61,6 +61,9 @@ class Cohort:
 class Cohorts:
     """Of one event loop."""
 
+    _loop: AbstractEventLoop
+    """Asking for it takes a system call."""
+
     def __init__(self) -> None:
         self._running, self._next = Cohort(), Cohort()
 
@@ -74,12 +77,12 @@ class Cohorts:
         if is_first:
             await self._lead(cohort)
         else:
-            cohort.waiting.append(get_running_loop().create_future())
-            await cohort.waiting[-1]
+            cohort.waiting.append(start := Future(loop=self._loop))
+            await start
         return cohort if cohort.waiting and cohort.size <= MAX_SIZE else None
 
     async def _lead(self, cohort: Cohort) -> None:
-        ahead, steps = self._running, -1
+        ahead, steps, self._loop = self._running, -1, get_running_loop()
         try:
             while steps != (steps := ahead.steps):  # noqa: ASYNC110 (it ends at the first idle turn)
                 await sleep(0)

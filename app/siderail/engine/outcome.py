@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from siderail.engine.payload.selection import NodeSpan
+from siderail.engine.payload.selection import NodeSpan, kind_of
 from siderail.errors import CannotCheck
 
 if TYPE_CHECKING:
@@ -40,4 +40,4 @@ def found(spans: Sequence[NodeSpan], score: float | None = None) -> Outcome:
     """An outcome that fails if there are spans, and names their kinds."""
     if not spans:
         return PASSED if score is None else Outcome(True, score=score)
-    return Outcome(False, "found " + ", ".join({span.kind: None for span in spans}), spans, score)
+    return Outcome(False, "found " + ", ".join(dict.fromkeys(map(kind_of, spans))), spans, score)

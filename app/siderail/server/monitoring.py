@@ -30,7 +30,7 @@ class Monitoring:
         """Raises `ValueError` for a bad OTEL_* variable."""
         self.metrics = Metrics(settings.shared)
         self.samples = Samples(state)
-        self._log = Log(settings.log_level, self.metrics.lost_lines.inc)
+        self._log = Log(settings.log_level, self.metrics.lost_lines.inc, shared=settings.workers > 1)
         self._exporters: list[Exporter] = []
         self.tracing: Tracing | None = None
         sinks: list[Sink] = [self.metrics, self._log]

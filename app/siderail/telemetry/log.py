@@ -24,13 +24,16 @@ _LEVELS = {
 }
 _AS_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
 _ATOMIC_WRITE = getattr(select, "PIPE_BUF", 512)  # so that the lines of several workers never interleave
+_LONG_WRITE = 2**16
 
 
 class Log(logging.Handler, Sink):
-    def __init__(self, level: str, on_lost: Callable[[], None]) -> None:
+    def __init__(self, level: str, on_lost: Callable[[], None], shared: bool) -> None:
+        """`shared` says that other workers write to the same output."""
         super().__init__()
         self._level = logging.getLevelNamesMapping()[level.upper()]
         self._on_lost = on_lost
+        self._write_size = _ATOMIC_WRITE if shared else _LONG_WRITE
         self._lines: deque[bytes] = deque()
         self._closing = threading.Event()
         self._writer = threading.Thread(target=self._write, name="siderail-log", daemon=True)
@@ -85,12 +88,12 @@ class Log(logging.Handler, Sink):
         lines = self._lines
         while not self._closing.wait(0.05) or lines:
             while lines:
-                batch = lines.popleft()
-                while lines and len(batch) + len(lines[0]) <= _ATOMIC_WRITE:
+                batch = bytearray(lines.popleft())
+                while lines and len(batch) + len(lines[0]) <= self._write_size:
                     batch += lines.popleft()
                 self._send(batch)
 
-    def _send(self, batch: bytes) -> None:
+    def _send(self, batch: bytearray) -> None:
         while batch:
             try:
                 batch = batch[os.write(_STDOUT, batch) :]

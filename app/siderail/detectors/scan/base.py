@@ -25,7 +25,7 @@ class TextDetector(ABC):
     def scan(self, texts: Sequence[str]) -> dict[int, list[Span]]:
         views: list[tuple[int, View]] = []
         for index, text in enumerate(texts):
-            if ("\n" in text or "[" in text) and (forms := undecorated(text)):
+            if ("\n" in text or "\x1b" in text or "\\" in text) and (forms := undecorated(text)):
                 views += [(index, view) for view in forms]
         if not views:
             return self._scan(texts)

@@ -17,6 +17,7 @@ from siderail.formats.paths import pointer_step
 
 MAX_FINDINGS = 100_000
 _BY_PLACE = itemgetter(0, 1)
+_START, _END = itemgetter(2), itemgetter(3)
 
 Edit = tuple[int, int, str]
 Slot = tuple[int, bool]
@@ -81,8 +82,7 @@ class Rewrite:
     def _build(self) -> Any:
         document, spans = self._document, self._spans
         if len(document.values) == 1:
-            edits = zip(spans, self._replacements, strict=True)
-            return splice(document.texts[ROOT], [(span.start, span.end, text) for span, text in edits])
+            return splice(document.texts[ROOT], zip(map(_START, spans), map(_END, spans), self._replacements))  # noqa: B905
         copies: list[Any] = [None] * len(document.values)
         for node, indexes in self._by_string():
             text = self._replaced_once(node, indexes[0]) if len(indexes) == 1 else None

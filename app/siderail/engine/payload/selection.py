@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import compress, count, islice, pairwise, starmap
-from operator import le
+from operator import itemgetter, le
 from typing import NamedTuple
 
 from propcache import cached_property
@@ -36,6 +36,7 @@ class NodeSpan(NamedTuple):
     kind: str
 
 
+kind_of = itemgetter(4)
 _new = tuple.__new__  # at half the cost of calling a named tuple's class
 
 

@@ -11,7 +11,7 @@ from siderail.engine.deadline import pausable
 from siderail.engine.guard import Guard
 from siderail.engine.outcome import NOTHING, PASSED, Outcome
 from siderail.engine.payload.rewrite import Renaming, Rewrite
-from siderail.engine.payload.selection import NodeSpan
+from siderail.engine.payload.selection import NodeSpan, kind_of
 from siderail.engine.run import earlier_turns, history, window
 from siderail.errors import CannotCheck
 
@@ -161,7 +161,7 @@ class GuardRun:
         if self.result.action_taken == "masked" and not self.guard.mask_suffices(self.check, self.spans):
             self.block()
         if not self.replacements:
-            self.replacements = [self.guard.plain_placeholder(span.kind) for span in self.spans]
+            self.replacements = list(map(self.guard.plain_placeholder, map(kind_of, self.spans)))
         rewrite = Rewrite(self.check.document, self.spans, self.replacements)
         self.result.findings = rewrite.findings()
         self.renaming = rewrite.renaming()
