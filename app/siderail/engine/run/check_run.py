@@ -48,6 +48,8 @@ class CheckRun:
         if self.stateful and not await self._run_hooks(self.stateful, lambda guard, check: guard.before(check)):
             return
         self.received = self.check
+        if cohort:
+            await cohort
         for guard in plan.blocking:
             if guard.floor:
                 self._judged[guard.name] = self.check

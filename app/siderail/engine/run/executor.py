@@ -101,8 +101,6 @@ class Executor:
         if verdict.decision in ("allow", "pending"):
             for guard in run.policy.plans[run.check.position].background:
                 self._start_in_background(run, guard, verdict.allowed)
-        if run.cohort:
-            await run.cohort
         return verdict
 
     async def drain(self) -> None:
