@@ -18,6 +18,8 @@ LARGEST = 8 * 1024
 MAX_SIZE = 256 * 1024
 """Checks that are more than this together run one by one, so that load shedding sees what each costs."""
 _LEAST = 2048  # what the smallest check counts as
+_TURNS_AFTER = 5
+"""Turns of the loop to wait after the cohort ahead. Its answers go out, and busy callers' next checks come in."""
 
 
 @dataclass
@@ -77,15 +79,17 @@ class Cohorts:
         if is_first:
             await self._lead(cohort)
         else:
-            cohort.waiting.append(start := Future(loop=self._loop))
-            await start
+            cohort.waiting.append(Future(loop=self._loop))
+            await cohort.waiting[-1]
         return cohort if cohort.waiting and cohort.size <= MAX_SIZE else None
 
     async def _lead(self, cohort: Cohort) -> None:
-        ahead, steps, self._loop = self._running, -1, get_running_loop()
+        ahead, turns, self._loop = self._running, 1, get_running_loop()
         try:
-            while steps != (steps := ahead.steps):  # noqa: ASYNC110 (it ends at the first idle turn)
+            while turns:
+                steps = ahead.steps
                 await sleep(0)
+                turns = turns - 1 if ahead.steps == steps else _TURNS_AFTER
         finally:
             self._running, self._next = cohort, Cohort()
             for member in cohort.waiting:

@@ -122,7 +122,9 @@ class Pii(ReversibleGuard):
 
     def _cues(self, selection: Selection) -> dict[int, str]:
         """A key such as `phone` or `order_id` says what its value is, or each item of its list."""
-        cues, document = selection.labelled(self.detector.is_cue), selection.document
+        if len((document := selection.document).values) == 1:
+            return {}
+        cues = selection.labelled(self.detector.is_cue)
         for node, cue in [(node, cues[node]) for node in cues if node in document.children]:
             if type(document.values[node]) is list:
                 cues.update(dict.fromkeys(document.children[node], cue))

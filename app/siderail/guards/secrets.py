@@ -45,7 +45,7 @@ class Secrets(ScanningGuard):
     def find(self, selection: Selection) -> list[NodeSpan]:
         spans = selection.find(self.detector.scan)
         document = selection.document
-        if not document.children:
+        if len(document.values) == 1:
             return spans
         holders = [*_holding(document, selection.labelled(is_secret_name)), *_marked(document)]
         if not holders:

@@ -127,8 +127,6 @@ class Selection:
 
     def labelled(self, wanted: Callable[[str], bool]) -> dict[int, str]:
         """The nodes that a wanted name stands for: as their key, or as the first half of a pair."""
-        if len(self.document.values) == 1:
-            return {}
         names, pairs = self.document.names, self._pairs
         labels = {*self.document.keys, *pairs.values()}
         if not (labels := {label for label in labels if len(label) <= _LONGEST_LABEL and wanted(label)}):

@@ -161,18 +161,20 @@ class CheckRun:
 
     def verdict(self) -> Verdict:
         results = [guard_run.result for guard_run in self.guard_runs]
-        for flagging in self.guard_runs:
-            if flagging.renaming:  # a flagged key is a value, which no other guard's path may give away
-                others = (result for result in results if result is not flagging.result)
-                flagging.renaming.hide_keys(finding for result in others for finding in result.findings)
-        degraded = any([result.errored for result in results])  # noqa: C419 (faster than a generator)
+        degraded = has_binary_parts = False
+        for each in self.guard_runs:
+            degraded |= each.result.errored
+            has_binary_parts |= each.check.has_binary_parts
+            if each.renaming:  # a flagged key is a value, which no other guard's path may give away
+                others = (result for result in results if result is not each.result)
+                each.renaming.hide_keys(finding for result in others for finding in result.findings)
         policy, payload, sent = self.policy, self.check.payload, self.check.request.payload
         if (guard_run := self.deciding) is None:
             modified = payload is not sent and payload != sent
             verdict = Verdict(
                 self.id, "allow", True, payload, modified, degraded, policy.name, policy.revision, results
             )
-            if any([guard_run.check.has_binary_parts for guard_run in self.guard_runs]):  # noqa: C419
+            if has_binary_parts:
                 verdict.uninspected = self.check.document.binary_paths()
             return verdict
         taken = guard_run.result.action_taken

@@ -115,8 +115,10 @@ class GuardRun:
             result.action_taken = TAKEN[guard.action]
         if guard.reason and not result.errored:
             result.message = guard.reason
-        if self.spans:
+        if self.spans and self.check.large:
             await self.check.compute(self._rewrite)
+        elif self.spans:
+            self._rewrite()
         elif guard.action == "mask":
             if outcome.mask_error:
                 raise outcome.mask_error
