@@ -1,6 +1,7 @@
 import gzip
 import http.client
 import json
+import re
 import socket
 
 import pytest
@@ -161,3 +162,63 @@ def test_a_caller_that_has_finished_sending_still_gets_its_answer(sidecar, polic
             link.shutdown(socket.SHUT_WR)
             answer = link.makefile("rb").read()  # up to the end of the connection
             assert json.loads(answer.partition(b"\r\n\r\n")[2])["payload"] == "x"
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "status"),
+    [
+        (f'{{"payload": "{EMAIL}"}}', {}, 200),
+        ('{"payload": "x"}', {"Connection": "close"}, 200),
+        ('{"payload": "x"}', {"Authorization": "Bearer wrong"}, 401),
+        ('{"payload": "x"}', {"Authorization": "Bearer wrong", "Connection": "close"}, 401),
+        ('{"payload": "x", "policy": "none"}', {}, 404),
+        ("", {}, 400),
+    ],
+)
+def test_a_small_check_is_answered_alike_with_a_length_and_in_chunks(sidecar, body, headers, status):
+    def answer(content):
+        response = sidecar.http.post("/check/input", content=content, headers=headers)
+        head = {name: value for name, value in response.headers.items() if name != "content-length"}
+        return response.status_code, head, response.json().get("payload"), response.json().get("detail")
+
+    whole = answer(body)
+    assert whole == answer(iter([body.encode()]))
+    assert whole[0] == status
+
+
+def test_a_small_check_may_arrive_in_pieces_or_expect_a_100(sidecar):
+    token = sidecar.http.headers["authorization"]
+    head = f"POST /check/input HTTP/1.1\r\nAuthorization: {token}\r\nContent-Length: 16\r\n"
+    with socket.create_connection(("127.0.0.1", sidecar.port), timeout=20) as link:
+        for expect in ("", "Expect: 100-continue\r\n", ""):
+            link.sendall(f"{head}{expect}\r\n".encode())
+            if expect:
+                assert link.recv(100).startswith(b"HTTP/1.1 100")
+            for piece in (b'{"payload"', b': "x"}'):
+                assert sidecar.is_ready()  # which gives it time to read what came before
+                link.sendall(piece)
+            answer = http.client.HTTPResponse(link)
+            answer.begin()
+            assert json.loads(answer.read())["payload"] == "x"
+
+
+def test_small_checks_and_other_requests_keep_their_order_on_one_connection(sidecar):
+    def request(path, body, version="1.1"):
+        head = f"Authorization: {sidecar.http.headers['authorization']}\r\nContent-Length: {len(body)}"
+        return f"POST {path} HTTP/{version}\r\n{head}\r\n\r\n{body}"
+
+    requests = [
+        request("/check/input", '{"payload": "one", "policy": "slow"}'),
+        request("/check/input", "{"),
+        request("/check/input/batch", '{"checks": [{"payload": "two"}]}'),
+        request("/check/input", '{"payload": "three"}', version="1.0"),
+    ]
+    with socket.create_connection(("127.0.0.1", sidecar.port), timeout=20) as link:
+        link.sendall("".join(requests).encode())
+        answers = link.makefile("rb").read().decode()
+    assert re.findall(r'HTTP/1.1 (400)|"payload":"(\w+)"', answers) == [
+        ("", "one"),
+        ("400", ""),
+        ("", "two"),
+        ("", "three"),
+    ]

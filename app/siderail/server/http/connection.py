@@ -5,10 +5,11 @@ from time import monotonic
 from typing import Any, cast
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
-from starlette.types import Send
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from siderail.contract import MAX_BODY
+from siderail.server.http.edge import Edge
+from siderail.server.http.small_check import SmallCheck, is_small_and_plain
 
 PATIENCE = 10.0
 """Seconds for a request to arrive, and one more for each `SLOWEST_RATE` bytes of it."""
@@ -16,20 +17,6 @@ SLOWEST_RATE = 256 * 1024
 MAX_HEAD = 64 * 1024
 _WATCH_EVERY = 2.0
 _LAST_CALL = 0.25
-_JSON_ANSWER = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%b"
-
-
-async def send_json(send: Send, body: bytes) -> None:
-    """A whole answer. The usual one skips uvicorn's checks of each header, which cost a tenth of a clean check."""
-    cycle = getattr(send, "__self__", None)
-    if type(cycle) is RequestResponseCycle and cycle.keep_alive and not (cycle.flow.write_paused or cycle.disconnected):
-        cycle.transport.write(_JSON_ANSWER % (len(body), body))
-        cycle.response_started = cycle.response_complete = True
-        cycle.on_response()
-        return
-    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
-    await send({"type": "http.response.start", "status": 200, "headers": headers})
-    await send({"type": "http.response.body", "body": body})
 
 
 class _BufferedTransport:
@@ -77,6 +64,7 @@ class Connection(HttpToolsProtocol):
     def connection_made(self, transport: Transport) -> None:  # type: ignore[override]
         self._buffered = _BufferedTransport(transport, self.loop)
         super().connection_made(cast(Transport, self._buffered))
+        self._checks = cast(Edge, self.app).checks_at(self.server and self.server[1])
         self._began = monotonic()
         self._watch = self.loop.call_later(_WATCH_EVERY, self._enforce_timeouts)
         if self.stopping:  # accepted too late for uvicorn to tell it
@@ -122,13 +110,31 @@ class Connection(HttpToolsProtocol):
         return False
 
     def on_headers_complete(self) -> None:
-        if not self.parser.should_upgrade():
-            self._in_head = False
+        parser = self.parser
+        if parser.should_upgrade():
+            return
+        self._in_head = False
+        position = self._checks.get(self.url)
+        is_next = self.cycle is None or self.cycle.response_complete
+        if (
+            position
+            and is_next
+            and parser.get_method() == b"POST"
+            and is_small_and_plain(headers := dict(self.headers))
+        ):
+            keep_alive = parser.get_http_version() == "1.1" and parser.should_keep_alive()
+            self.cycle = SmallCheck(self, position, headers, keep_alive and monotonic() < self.deadline)
+        else:
             super().on_headers_complete()
 
     def on_message_complete(self) -> None:
-        if not self._in_head:
-            self._began, self._received, self._in_head = None, 0, True
+        if self._in_head:
+            return
+        self._began, self._received, self._in_head = None, 0, True
+        if type(self.cycle) is SmallCheck:
+            self.cycle.more_body = False
+            self._start_asgi_task(self.cycle, self.app)
+        else:
             super().on_message_complete()
 
     def on_response_complete(self) -> None:

@@ -4,7 +4,7 @@ A single check is answered from here. FastAPI's routing and validation would cos
 """
 
 import re
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
@@ -16,7 +16,6 @@ from siderail.engine.cohort import Cohort, Cohorts
 from siderail.engine.offload import LARGE, off_loop, turn
 from siderail.errors import Refusal
 from siderail.server.http.access import OPERATIONS, Access, Headers
-from siderail.server.http.connection import send_json
 from siderail.server.http.problems import internal_error
 from siderail.server.sidecar import Sidecar
 from siderail.validation import parse, refusal_for
@@ -26,13 +25,14 @@ if TYPE_CHECKING:
 
 _PROXIED = re.compile(r"(?:/gateways/(?P<policy>[^/]+))?(?P<path>/v1/(?!moderations$).*)")
 _CHECKS = {f"/check/{position}": position for position in POSITIONS}
+_CHECK_URLS = {path.encode(): position for path, position in _CHECKS.items()}
 _validate = TypeAdapter(CheckRequest).validator.validate_python
 
 
 class Edge:
     def __init__(self, app: ASGIApp, sidecar: Sidecar) -> None:
         self._app = app
-        self._sidecar = sidecar
+        self.refuse = sidecar.refuse
         self._runtime = sidecar.runtime
         self._access = Access(sidecar.callers)
         self._admission = sidecar.admission
@@ -55,28 +55,44 @@ class Edge:
                 await self._proxy(scope, receive, send, proxied["policy"], proxied["path"])
                 return
             headers = dict(scope["headers"])
-            position = _CHECKS.get(path) if scope["method"] == "POST" else None
-            if position:
-                self._access.admit_caller(headers)
-            else:
-                self._access.admit(path, headers)
+            self._access.admit(path, headers)
             if scope["query_string"] and scope["method"] == "POST" and path.startswith("/check/"):
                 raise Refusal(422, "a check takes no query; put `policy` and the other fields in the body")
             self._admission.enter()
             body = b""
             try:
                 body = await self._admission.read(receive, headers)
-                cohort = await self._cohorts.join(len(body)) if position else None
                 self._admission.pace()
-                if position:
-                    work = self._check(position, body, headers, cohort, send)
+                if scope["method"] == "POST" and (position := _CHECKS.get(path)):
+                    work = self._answer(position, headers, body, send)
                 else:
                     work = self._route({**scope, "body": body}, receive, send)
                 await (work if len(body) <= LARGE else _in_turn(body, work))
             finally:
                 self._admission.leave(body)
         except Refusal as refusal:
-            await self._sidecar.refuse(refusal)(scope, receive, send)
+            await self.refuse(refusal)(scope, receive, send)
+
+    def checks_at(self, port: int | None) -> Mapping[bytes, Position]:
+        """The URLs that a connection to this port may bring to `check_small`."""
+        return {} if port == self._ops_port else _CHECK_URLS
+
+    async def check_small(self, position: Position, headers: Headers, body: bytes) -> bytes:
+        """The verdict, as JSON. Raises `Refusal`."""
+        self._access.admit_caller(headers)
+        self._admission.enter()
+        try:
+            cohort = await self._cohorts.join(len(body))
+            self._admission.pace()
+            return await self._check(position, headers, body, cohort)
+        finally:
+            self._admission.leave(body)
+
+    async def _answer(self, position: Position, headers: Headers, body: bytes, send: Send) -> None:
+        verdict = await self._check(position, headers, body, None)
+        head = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(verdict))]
+        await send({"type": "http.response.start", "status": 200, "headers": head})
+        await send({"type": "http.response.body", "body": verdict})
 
     async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
         share = self._admission.take_share(None)
@@ -85,9 +101,7 @@ class Edge:
         finally:
             self._admission.return_share(share)
 
-    async def _check(
-        self, position: Position, body: bytes, headers: Headers, cohort: Cohort | None, send: Send
-    ) -> None:
+    async def _check(self, position: Position, headers: Headers, body: bytes, cohort: Cohort | None) -> bytes:
         large, parent = len(body) > LARGE, headers.get(b"traceparent")
         try:
             request = _validate(await off_loop(parse, body, 1) if large else parse(body, 1))
@@ -100,10 +114,9 @@ class Edge:
                 )
             finally:
                 self._admission.return_share(share)
-            answer = await off_loop(jsonio.dumps, verdict) if large else jsonio.dumps(verdict)
+            return await off_loop(jsonio.dumps, verdict) if large else jsonio.dumps(verdict)
         except Exception as error:
             raise refusal_for(error) or internal_error() from None
-        await send_json(send, answer)
 
 
 async def _in_turn(body: bytes, work: Awaitable[None]) -> None:
