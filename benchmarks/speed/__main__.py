@@ -6,6 +6,7 @@ from benchmarks.speed import adapters, engine, hooks, interfaces, mcp_wrapper, p
 
 PARTS = (
     servers.throughput,
+    servers.by_connections,
     servers.under_load,
     servers.footprint,
     engine.against_peers,

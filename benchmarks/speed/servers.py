@@ -22,8 +22,8 @@ def in_new_sessions(make, size):
     return [{"payload": text, "session": "######"} for text in texts.many(make, size, total=size * 1000)]
 
 
-def rate(server, bodies, path="/check/input"):
-    return rig.load(server.url + path, bodies)["rate"]
+def rate(server, bodies, path="/check/input", connections=16):
+    return rig.load(server.url + path, bodies, connections=connections)["rate"]
 
 
 def throughput():
@@ -69,6 +69,21 @@ def throughput():
         for key, name in names.items()
     ]
     return rig.table(["Requests a second (ratio to the echo)", *columns], rows)
+
+
+def by_connections():
+    work = {
+        f"{name}, {kind}": bodies(make, 2048, policy=policy)
+        for name, policy in (("`secrets` and `pii`", "masking"), ("default", "default"))
+        for kind, make in (("clean", texts.prose), ("findings", texts.with_findings))
+    }
+    rows = []
+    with rig.echo() as echo, rig.sidecar() as sidecar:
+        for count in (1, 64):
+            checks = {name: partial(rate, sidecar, some, connections=count) for name, some in work.items()}
+            rates = rig.alternate(ROUNDS, echo=partial(rate, echo, work["default, clean"], connections=count), **checks)
+            rows.append([str(count), *(f"{rates[name] / rates['echo']:.2f}" for name in work)])
+    return rig.table(["Connections", *work], rows)
 
 
 def under_load():
