@@ -57,6 +57,7 @@ class Caller:
         for waiting in (self._timer, self._watcher):
             if waiting:
                 waiting.cancel()
+        self._timer = self._watcher = None  # both refer to this caller
 
     async def _watch(self, work: asyncio.Task[None]) -> None:
         while True:

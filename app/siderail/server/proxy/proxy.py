@@ -97,6 +97,7 @@ class _Request:
         except Exception as error:
             await self._fail(error)
         finally:
+            self._exchange = None  # it refers to this request, and a cycle would stay until the next collection
             proxy.open_requests.add(-count)
             proxy.open_bytes.add(-size)
             proxy.telemetry.observe(self._name, self._id, timing, self._span, self._parent)
@@ -160,7 +161,7 @@ class _Request:
             try:
                 checked = await self._checked(route, checker, request, thread)
             except GuardrailBlocked as error:
-                blocked = error
+                blocked = error.with_traceback(None)  # which refers to this frame
             checker.cohort = None
         if not (route.api and route.asks_model):
             if blocked:
