@@ -1,5 +1,5 @@
--- wrk -s post.lua URL -- BODIES [PAUSE_MS]
--- Posts the lines of BODIES in turn. Each holds "######", which a counter replaces, so no text comes twice.
+-- wrk -s post.lua URL -- BODIES PAUSE_MS FIRST
+-- Posts the lines of BODIES in turn. Each holds "######", which a counter from FIRST replaces, so no text comes twice.
 local heads, tails, sent, pause = {}, {}, 0, 0
 
 function init(args)
@@ -9,7 +9,7 @@ function init(args)
     local at = request:find("######", 1, true)
     heads[#heads + 1], tails[#tails + 1] = request:sub(1, at - 1), request:sub(at + 6)
   end
-  pause = tonumber(args[2] or 0)
+  pause, sent = tonumber(args[2]), tonumber(args[3])
   if pause == 0 then delay = nil end
 end
 

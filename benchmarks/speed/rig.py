@@ -9,6 +9,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from functools import cache
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -31,6 +32,7 @@ POLICIES = {
     "masking": {"guards": MASKING},
     "rules": {"guards": [{"name": f"rule{n}", "type": "rule", "require": rule} for n, rule in enumerate(RULES)]},
 }
+_firsts = count(0, 300_000)  # each load counts from another number, so that it meets no text or session of the last
 
 
 @cache
@@ -78,14 +80,15 @@ def presidio():
     return peer(peers_python(), "-m", "gunicorn", *options, "tuned_presidio:app")
 
 
-def load(url, bodies, seconds=2, connections=16, pause_ms=0, headers=None):
+def load(url, bodies, seconds=1, connections=16, pause_ms=0, headers=None):
     """wrk's rate and latencies. Each body holds "######" once."""
     with tempfile.NamedTemporaryFile("w") as file:
         file.write("".join(json.dumps(body) + "\n" for body in bodies))
         file.flush()
         options = ["-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "30s", "-s", HERE / "post.lua"]
         options += [f"-H{name}: {value}" for name, value in (headers or {}).items()]
-        output = subprocess.check_output([*on_cores(LOAD_CORE), "wrk", *options, url, "--", file.name, str(pause_ms)])
+        arguments = [file.name, str(pause_ms), str(next(_firsts))]
+        output = subprocess.check_output([*on_cores(LOAD_CORE), "wrk", *options, url, "--", *arguments])
     measured = json.loads(output.splitlines()[-1])
     assert not measured["errors"], output
     return measured

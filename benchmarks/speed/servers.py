@@ -10,7 +10,7 @@ from benchmarks.speed import chart, rig, texts
 from tests.support.collector import Receiver
 from tests.support.programs import Redis
 
-ROUNDS = 5
+ROUNDS = 15
 
 
 def bodies(make, size, **fields):
